@@ -1,0 +1,1 @@
+"""Numbers that describe a protein, one module per family."""

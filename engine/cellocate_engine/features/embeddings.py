@@ -1,0 +1,109 @@
+"""Pooled ESM-2 vectors, one single-threaded call a core, cached by sequence."""
+
+import os
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cellocate_engine.batches import Outcome, compute_once
+from cellocate_engine.features.weights import BACKBONES, Backbone, download_weights, is_intact
+from cellocate_engine.files import remove, replacing
+from cellocate_engine.job import Job
+from cellocate_engine.residues import ALPHABET, Array, encode
+
+# Sorting signals sit at the ends, and attention's cost grows with the square of the length.
+HEAD, TAIL = 352, 160
+POOLS = ("mean", "first30", "last20", "start_token")
+
+_START, _END = 0, 2
+_TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWCX".index(letter) for letter in ALPHABET + "X"])
+_LOADING = threading.Lock()
+_sessions: dict[Path, Any] = {}
+
+
+def _session(graph: bytes) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it reports to its maker unless told before it loads
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # every protein has another length
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def signed_products_saturate() -> bool:
+    """True on x86 CPUs without VNNI. Unsigned weights are exact there, and slower elsewhere."""
+    from cellocate_engine.features.esm_graph import sum_graph
+
+    [total] = _session(sum_graph(64)).run(None, {"input": np.ones((1, 64), np.float32)})
+    return not np.allclose(total, 64, rtol=0.01)
+
+
+def _graph(backbone: Backbone, job: Job) -> bytes:
+    unsigned = signed_products_saturate()
+    stem = f"{backbone.path.stem}-{'u' if unsigned else 's'}8"
+    for path in backbone.path.parent.glob(f"{stem}-*.onnx"):
+        if path.stem == f"{stem}-{zlib.crc32(graph := path.read_bytes())}":
+            return graph
+        remove(path)
+
+    from safetensors.numpy import load_file
+
+    from cellocate_engine.features.esm_graph import encoder_graph
+
+    if not is_intact(backbone):
+        download_weights(backbone, job)
+    job.stage("Preparing the language model")
+    graph = job.run(lambda: encoder_graph(load_file(backbone.path), backbone.layers, unsigned))
+    with replacing(backbone.path.with_name(f"{stem}-{zlib.crc32(graph)}.onnx")) as draft:
+        draft.write_bytes(graph)
+    return graph
+
+
+def load_encoder(size: str, job: Job) -> Any:
+    """Kept for the life of the process, so that the next protein needs no loading."""
+    backbone = BACKBONES[size]
+    with _LOADING:
+        if backbone.path not in _sessions:
+            _sessions[backbone.path] = _session(_graph(backbone, job))
+        return _sessions[backbone.path]
+
+
+def residue_vectors(encoder: Any, sequence: str) -> Array:
+    """A row for the start token, each residue and the end token."""
+    tokens = np.concatenate([[_START], _TOKENS[encode(sequence)], [_END]])
+    vectors: Array = encoder.run(None, {"input": tokens[None]})[0][0]
+    return vectors
+
+
+def embed(encoder: Any, sequence: str) -> bytes:
+    read = sequence if len(sequence) <= HEAD + TAIL else sequence[:HEAD] + sequence[-TAIL:]
+    vectors = residue_vectors(encoder, read)
+    residues = vectors[1:-1]
+    pooled = [residues.mean(axis=0), residues[:30].mean(axis=0), residues[-20:].mean(axis=0), vectors[0]]
+    return np.array(pooled, "<f2").tobytes()
+
+
+def as_matrix(embeddings: Sequence[bytes]) -> Array:
+    return np.frombuffer(b"".join(embeddings), "<f2").reshape(len(embeddings), -1).astype(np.float32)
+
+
+def compute_embeddings(size: str, sequences: Sequence[str], job: Job) -> Iterator[Outcome]:
+    return job.map(partial(embed, load_encoder(size, job)), sequences)
+
+
+def namespace(size: str) -> str:
+    return f"embedding 1 {BACKBONES[size].revision} {HEAD} {TAIL}"
+
+
+def embeddings(size: str, sequences: Sequence[str], job: Job) -> Iterator[Outcome]:
+    compute = partial(compute_embeddings, size)
+    return compute_once(namespace(size), sequences, compute, job, "Running the language model", cluster_batch=64)

@@ -1,0 +1,1 @@
+"""Methods, their fitting and validation, and the model file."""

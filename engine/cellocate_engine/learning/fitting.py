@@ -1,0 +1,123 @@
+"""Fitting a method to one training set. Settings, confidence and thresholds all come from inner folds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, product
+
+import msgspec
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from cellocate_engine.job import Job
+from cellocate_engine.learning import reducers
+from cellocate_engine.learning.classifiers import FITTERS, Training
+from cellocate_engine.learning.folds import grouped_folds
+from cellocate_engine.learning.frozen import Dense, Predictor, Step, run_steps, softmax, widened
+from cellocate_engine.learning.methods import Method
+from cellocate_engine.learning.metrics import hits
+from cellocate_engine.residues import Array
+
+Setting = tuple[float, float]  # LDA's shrinkage, and the classifier's one setting
+
+NEVER = 2.0
+_FEWEST_WITH_SEVERAL_LABELS = 5
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predictor: Predictor
+    inner_accuracy: float
+    settings: dict[str, float]
+
+
+def _settings(method: Method) -> list[Setting]:
+    choices = FITTERS[method.classifier].choices
+    return list(product(reducers.SHRINKAGES if method.lda else (0,), choices))
+
+
+def _pipelines(method: Method, data: Training, settings: Sequence[Setting]) -> Iterator[Predictor]:
+    """One uncalibrated predictor per setting; what settings share is fitted once."""
+    learned = data.labels.any(axis=0)
+    classifier = FITTERS[method.classifier]
+
+    def predictor(steps: Sequence[Step]) -> Predictor:
+        return Predictor(tuple(steps), tuple(learned.tolist()), 1.0, (NEVER,) * len(learned))
+
+    if learned.sum() == 1:
+        yield from (predictor([Dense(np.zeros((data.rows.shape[1], 1)), np.zeros(1))]) for _ in settings)
+        return
+    shared: list[Step] = [reducers.standardiser(data.rows)]
+    rows = shared[0].apply(data.rows)
+    if rows.shape[1] > reducers.WIDE and (classifier.on_components or method.lda):
+        shared.append(reducers.principal_components(rows, reducers.COMPONENTS, data.seed))
+        rows = shared[1].apply(rows)
+    data = replace(data, rows=rows, labels=data.labels[:, learned])
+    values = {shrinkage: [value for _, value in group] for shrinkage, group in groupby(settings, lambda s: s[0])}
+    if not method.lda:
+        yield from (predictor([*shared, *classifier.fit(data, value)]) for value in values[0])
+        return
+    for shrinkage, lda in zip(values, reducers.discriminants(*data.samples()[:2], list(values)), strict=True):
+        reduced = replace(data, rows=lda.apply(rows.astype(float)))
+        yield from (predictor([*shared, lda, *classifier.fit(reduced, value)]) for value in values[shrinkage])
+
+
+def _inner_scores(method: Method, data: Training, groups: Array, job: Job) -> Array:
+    """Settings x proteins x classes, each protein scored by a fit that saw none of its group."""
+    count = 5 if len(groups) < 600 else 3
+    if len(set(groups)) < 2:
+        groups = np.arange(len(groups))
+    folds = grouped_folds(data.labels, groups, count, data.seed)
+    settings = _settings(method)
+    scores = np.full((len(settings), *data.labels.shape), -np.inf)
+    for fold in np.unique(folds):
+        job.check()
+        held = folds == fold
+        pipelines = _pipelines(method, replace(data.take(~held), trial=True), settings)
+        for setting_scores, predictor in zip(scores, pipelines, strict=True):
+            setting_scores[np.ix_(held, predictor.learned)] = run_steps(widened(predictor.steps), data.rows[held])
+    return scores
+
+
+def _sharpness(scores: Array, labels: Array, weights: Array) -> float:
+    """The factor on the scores that makes the top probability the chance of being right."""
+    # Platt's targets keep a small, perfectly separated set from claiming certainty.
+    targets = (hits(scores, labels) * len(labels) + 1) / (len(labels) + 2)
+    spread = max(float(np.median(np.ptp(np.where(np.isfinite(scores), scores, scores.max(1)[:, None]), axis=1))), 1e-6)
+
+    def loss(log_factor: float) -> float:
+        confidence = softmax(scores * np.exp(log_factor) / spread).max(axis=1).clip(1e-6, 1 - 1e-6)
+        return float(-weights @ (targets * np.log(confidence) + (1 - targets) * np.log1p(-confidence)))
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-4, 5), method="bounded").x) / spread)
+
+
+def _thresholds(probabilities: Array, labels: Array) -> tuple[float, ...]:
+    """Per class, the probability that gives the best F1. A class never seen beside another is never added."""
+    top = probabilities.argmax(axis=1)
+    in_company = labels[labels.sum(axis=1) > 1].sum(axis=0)
+    levels = np.r_[NEVER, np.arange(0.45, 0.04, -0.025).round(3)]
+    thresholds = []
+    for number, truth in enumerate(labels.T):
+        called = (probabilities[:, number] >= levels[:, None]) | (top == number)
+        f1 = (called & truth).sum(axis=1) / np.maximum(called.sum(axis=1) + truth.sum(), 1)
+        thresholds.append(float(levels[f1.argmax()]) if in_company[number] >= _FEWEST_WITH_SEVERAL_LABELS else NEVER)
+    return tuple(thresholds)
+
+
+def fit(method: Method, data: Training, groups: Array, job: Job) -> Fitted:
+    """`groups` stay whole in the inner folds."""
+    scores = _inner_scores(method, data, groups, job)
+    weights = data.weights * (1 + data.focus)
+    accuracies = [float(np.average(hits(one, data.labels), weights=weights)) for one in scores]
+    best = int(np.argmax(accuracies))
+    setting = _settings(method)[best]
+    sharpness = _sharpness(scores[best], data.labels, weights)
+    thresholds = _thresholds(softmax(scores[best] * sharpness), data.labels)
+    job.check()
+    [predictor] = _pipelines(method, data, [setting])
+    names = ("LDA shrinkage" * method.lda, FITTERS[method.classifier].setting)
+    return Fitted(
+        msgspec.structs.replace(predictor, sharpness=sharpness, thresholds=thresholds),
+        accuracies[best],
+        {name: value for name, value in zip(names, setting, strict=True) if name},
+    )

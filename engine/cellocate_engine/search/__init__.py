@@ -1,0 +1,1 @@
+"""Outside programs, their databases, and the profiles that they make."""

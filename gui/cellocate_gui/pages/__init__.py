@@ -1,0 +1,1 @@
+"""The four pages and their result views."""
