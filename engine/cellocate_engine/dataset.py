@@ -1,5 +1,6 @@
 """Labelled proteins, and what to know about them before training."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -92,11 +93,11 @@ class Dataset:
         rows = [(kind, name) for kind, ids in self.findings().items() for name in ids]
         return Table.from_rows(("finding", "id"), rows)
 
-    def class_table(self, families: Array) -> Table:
+    def class_table(self, families: Array | None = None) -> Table:
         rows = []
         for name in self.class_sizes:
             members = [index for index, example in enumerate(self.examples) if name in example.labels]
             lengths = [len(self.examples[index].protein.sequence) for index in members]
             spread = (min(lengths), int(median(lengths)), max(lengths))
-            rows.append((name, len(members), len(set(families[members])), *spread))
+            rows.append((name, len(members), math.nan if families is None else len(set(families[members])), *spread))
         return Table.from_rows(("class", "proteins", "families", "shortest", "median length", "longest"), rows)

@@ -16,6 +16,10 @@ class Cancelled(CellocateError):
         super().__init__(message)
 
 
+class SetupNeeded(CellocateError):
+    """A program or a database is missing, and the Databases page can get it."""
+
+
 class WeightsUnavailable(CellocateError):
     """The language model's weights are not on this PC and could not be fetched."""
 

@@ -36,7 +36,7 @@ def write_profiles(
     source = choose_source(profiles or Profiles(), list(rows), None, job)
     with explained(f"create {folder}", "Choose another place."):
         Path(folder).mkdir(parents=True, exist_ok=True)
-    own_input = [path for path in Path(source.request.pssm).rglob("*")] if source.request.pssm else []
+    own_input = list(Path(source.request.pssm).rglob("*")) if source.request.pssm else []
     written = []
     for sequence, profile in source.profiles(list(rows), job):
         for row in rows[sequence]:

@@ -36,7 +36,6 @@ class Settings(msgspec.Struct):
     databases: list[str] = []
     program_folder: str = ""
     mirror: str = ""
-    scheduler: str = ""
     window: dict[str, str] = {}
 
 

@@ -95,11 +95,13 @@ class Job:
         if self._on_progress:
             self._on_progress(progress)
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None
+    ) -> Iterator[tuple[Item, Result]]:
         """Runs `work` on every thread and yields each item with its result as it finishes."""
         waiting = iter(items)
         running: dict[Future[Result], Item] = {}
-        pool = ThreadPoolExecutor(self.threads, "cellocate")
+        pool = ThreadPoolExecutor(min(self.threads, most_threads or self.threads), "cellocate")
         try:
             while True:
                 for item in islice(waiting, 8 * self.threads - len(running)):

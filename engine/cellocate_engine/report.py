@@ -80,7 +80,7 @@ def methods_paragraph(evaluation: Evaluation) -> tuple[str, list[str]]:
         ),
         "esm": (
             "Embeddings were pooled from the frozen ESM-2 model (Lin et al. 2023).",
-            "language-model" in groups,
+            any(m.needs_weights for m in methods),
         ),
         "psiblast": (
             f"PSI-BLAST profiles (Altschul et al. 1997): {record.settings.get('Profiles')}.",

@@ -11,7 +11,7 @@ from cellocate_engine.cli.console import Console
 from cellocate_engine.dataset import Dataset, Example
 from cellocate_engine.errors import CellocateError, counted
 from cellocate_engine.files import check_target, write_text
-from cellocate_engine.formats.labels import NoLabels, read_dataset
+from cellocate_engine.formats.labels import Incomplete, read_dataset
 from cellocate_engine.formats.proteins import Protein, named_files, read_proteins
 from cellocate_engine.formats.sheets import AmbiguousColumns, Columns
 from cellocate_engine.formats.tables import check_ending, write_table
@@ -163,7 +163,7 @@ def _features(options: Namespace, job: Job, _: Console) -> None:
         proteins = dataset.examples
         for note in dataset.notes():
             job.tell(note)
-    except (NoLabels, AmbiguousColumns):
+    except (Incomplete, AmbiguousColumns):
         proteins = read_proteins(options.inputs, _columns(options), job)
     exports.write_features(proteins, method, options.output, _profiles(options), _inputs(options), job)
 

@@ -18,7 +18,11 @@ from cellocate_engine.residues import ALPHABET, Array, encode
 
 # Sorting signals sit at the ends, and attention's cost grows with the square of the length.
 HEAD, TAIL = 352, 160
-POOLS = ("mean", "first30", "last20", "start_token")
+# An embedding holds these pooled vectors in this order; each half is a feature group.
+POOLS = {
+    "language-model": ("mean", "first30", "last20", "start_token"),
+    "language-model-detail": ("max", "inner_mean", "inner_max", "inner_first70"),
+}
 
 _START, _END = 0, 2
 _TOKENS = np.array([4 + "LAGVSERTIDPKQNFYMHWCX".index(letter) for letter in ALPHABET + "X"])
@@ -77,23 +81,20 @@ def load_encoder(size: str, job: Job) -> Any:
         return _sessions[backbone.path]
 
 
-def residue_vectors(encoder: Any, sequence: str) -> Array:
-    """A row for the start token, each residue and the end token."""
-    tokens = np.concatenate([[_START], _TOKENS[encode(sequence)], [_END]])
-    vectors: Array = encoder.run(None, {"input": tokens[None]})[0][0]
-    return vectors
-
-
 def embed(encoder: Any, sequence: str) -> bytes:
     read = sequence if len(sequence) <= HEAD + TAIL else sequence[:HEAD] + sequence[-TAIL:]
-    vectors = residue_vectors(encoder, read)
-    residues = vectors[1:-1]
-    pooled = [residues.mean(axis=0), residues[:30].mean(axis=0), residues[-20:].mean(axis=0), vectors[0]]
+    tokens = np.concatenate([[_START], _TOKENS[encode(read)], [_END]])
+    [vectors], [inner] = encoder.run(None, {"input": tokens[None]})
+    last = vectors[1:-1]
+    inner = ((inner - inner.mean(axis=1, keepdims=True)) / inner.std(axis=1, keepdims=True))[1:-1]
+    pooled = [last.mean(axis=0), last[:30].mean(axis=0), last[-20:].mean(axis=0), vectors[0], last.max(axis=0)]
+    pooled += [inner.mean(axis=0), inner.max(axis=0), inner[:70].mean(axis=0)]
     return np.array(pooled, "<f2").tobytes()
 
 
-def as_matrix(embeddings: Sequence[bytes]) -> Array:
-    return np.frombuffer(b"".join(embeddings), "<f2").reshape(len(embeddings), -1).astype(np.float32)
+def as_matrix(embeddings: Sequence[bytes], group: str) -> Array:
+    halves = np.frombuffer(b"".join(embeddings), "<f2").reshape(len(embeddings), len(POOLS), -1)
+    return halves[:, list(POOLS).index(group)].astype(np.float32)
 
 
 def compute_embeddings(size: str, sequences: Sequence[str], job: Job) -> Iterator[Outcome]:

@@ -45,9 +45,9 @@ class _Graph:
             self.constant(bias),
         )
 
-    def serialised(self, input_type: int, output: str) -> bytes:
+    def serialised(self, input_type: int, *results: str) -> bytes:
         inputs = [helper.make_tensor_value_info("input", input_type, [1, None])]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in results]
         graph = helper.make_graph(self._nodes, "esm2", inputs, outputs, self._constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         content: bytes = helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
@@ -55,7 +55,9 @@ class _Graph:
 
 
 def encoder_graph(weights: Mapping[str, Array], layers: int, unsigned: bool) -> bytes:
-    """Tokens in, the last layer's vectors out. Signed and unsigned weights are the same numbers."""
+    """Tokens in; out come the last layer's vectors and those two thirds of the way up.
+
+    Signed and unsigned weights are the same numbers."""
     graph = _Graph(unsigned)
 
     def dense(values: str, name: str) -> str:
@@ -71,6 +73,7 @@ def encoder_graph(weights: Mapping[str, Array], layers: int, unsigned: bool) -> 
     first_position = graph.constant(np.zeros(1, np.int64))
     turns = [graph.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
     state = graph.node("Gather", graph.constant(embeddings * np.float32(_TOKEN_DROPOUT)), "input")
+    states = []
     for layer in (f"esm.encoder.layer.{number}" for number in range(layers)):
         seen = normalised(state, f"{layer}.attention.LayerNorm")
         query, key, value = (dense(seen, f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
@@ -79,7 +82,9 @@ def encoder_graph(weights: Mapping[str, Array], layers: int, unsigned: bool) -> 
         state = graph.node("Add", state, dense(attended, f"{layer}.attention.output.dense"))
         hidden = graph.node("Gelu", dense(normalised(state, f"{layer}.LayerNorm"), f"{layer}.intermediate.dense"))
         state = graph.node("Add", state, dense(hidden, f"{layer}.output.dense"))
-    return graph.serialised(TensorProto.INT64, normalised(state, "esm.encoder.emb_layer_norm_after"))
+        states.append(state)
+    last = normalised(state, "esm.encoder.emb_layer_norm_after")
+    return graph.serialised(TensorProto.INT64, last, states[2 * layers // 3 - 1])
 
 
 def sum_graph(width: int) -> bytes:

@@ -27,6 +27,7 @@ GROUPS = {
     "pssm-ac": "PSSM-AC",
     "sequence": "Sequence",
     "language-model": "Language model",
+    "language-model-detail": "Language model detail",
 }
 ATTRIBUTE_GROUPS = ("osd", "osa")
 
@@ -57,7 +58,11 @@ class Block:
     def names(self) -> list[str]:
         parts: Sequence[str]
         if self.size:
-            parts = [f"{pool}_{unit + 1}" for pool in embeddings.POOLS for unit in range(BACKBONES[self.size].width)]
+            parts = [
+                f"{pool}_{unit + 1}"
+                for pool in embeddings.POOLS[self.group]
+                for unit in range(BACKBONES[self.size].width)
+            ]
         elif self.needs_profiles:
             parts = _FROM_PROFILE[self.group][1]
         else:
@@ -66,7 +71,7 @@ class Block:
 
     def values(self, sequences: Sequence[str], scores: Sequence[Array], pooled: Sequence[bytes]) -> Array:
         if self.size:
-            return embeddings.as_matrix(pooled)
+            return embeddings.as_matrix(pooled, self.group)
         if self.group == "sequence":
             return sequence_features(sequences)
         if self.group == "ptm":
@@ -133,7 +138,7 @@ class Features:
     failed: Array
 
     def matrix(self, blocks: Sequence[Block], rows: Array) -> Array:
-        return np.hstack([self.blocks[block][rows] for block in blocks])
+        return np.hstack([self.blocks[block][rows] for block in blocks], dtype=np.float32)
 
 
 def rows_by_sequence(proteins: Sequence[Protein]) -> dict[str, list[int]]:
@@ -148,7 +153,10 @@ def rows_by_sequence(proteins: Sequence[Protein]) -> dict[str, list[int]]:
 def compute_features(proteins: Sequence[Protein], blocks: Sequence[Block], source: Source | None, job: Job) -> Features:
     rows = rows_by_sequence(proteins)
     features = Features(
-        {block: np.zeros((len(proteins), len(block.names())), np.float32) for block in blocks},
+        {
+            block: np.zeros((len(proteins), len(block.names())), np.float16 if block.size else np.float32)
+            for block in blocks
+        },
         ["" if protein.usable else protein.note for protein in proteins],
         np.array([not protein.usable for protein in proteins]),
     )

@@ -25,8 +25,8 @@ _TAG = re.compile(
 _KNOWN_BY_KEY = {locations.spelling_key(name): name for name in locations.KNOWN}
 
 
-class NoLabels(CellocateError):
-    pass
+class Incomplete(CellocateError):
+    """The files have sequences but no labels, or labels but no sequences."""
 
 
 @dataclass
@@ -122,7 +122,7 @@ def read_dataset(paths: StrPath | Iterable[StrPath], columns: Columns | None = N
         else:
             label_rows += rows
     if not entries:
-        raise CellocateError("The table has labels but no sequences. Give the FASTA file together with it.")
+        raise Incomplete("The table has labels but no sequences. Give the FASTA file together with it.")
     orphans = _apply_table(entries, label_rows) if label_rows else []
     if len(files) > 1 and not label_rows and not any(entry.labels for entry in entries):
         for entry in entries:
@@ -138,7 +138,7 @@ def _dataset(entries: list[_Entry], orphans: list[str], files: dict[Path, str]) 
                 f"No ID in the table ({some(orphans, 2)}) matches a protein ({entries[0].protein.id}). "
                 "Use the same IDs in both."
             )
-        raise NoLabels(
+        raise Incomplete(
             f"{some(list(files.values()))} holds no labels. Add location=Cytoplasm to each header, "
             "or give a table of IDs and locations too, or one FASTA file per class."
         )

@@ -51,7 +51,7 @@ class AmbiguousColumns(CellocateError):
     def __init__(self, name: str, problem: str, rows: Rows) -> None:
         width = max(sum(map(bool, row)) for row in rows[:_HEADER_WITHIN])
         start = next(index for index, row in enumerate(rows) if sum(map(bool, row)) > width / 2)
-        self.file_name, self.preview = name, rows[start : start + 9]
+        self.file_name, self.problem, self.preview = name, problem, rows[start : start + 9]
         shown = ", ".join(cell[:30] for cell in self.preview[0][:12])
         super().__init__(f"{name}: {problem}. Its first row reads: {shown}.")
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,15 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from cellocate_engine.job import Job
 from cellocate_engine.learning.frozen import Dense, Duels, Kernel, Neighbours, Step, Trees, squared_distances
+from cellocate_engine.learning.methods import EXACT_KERNEL_UP_TO
+from cellocate_engine.learning.perceptron import fit_perceptron
 from cellocate_engine.learning.rotation_forest import RotationForest
 from cellocate_engine.residues import Array
-
-MAX_CENTRES = 6000
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Training:
     weights: Array
     focus: Array
     seed: int = 0
-    threads: int = 1
+    job: Job = field(default_factory=Job)
     trial: bool = False  # an inner fit, for tuning and calibration only
 
     def take(self, rows: Array) -> "Training":
@@ -70,10 +70,10 @@ def _similarities(rows: Array, centres: Array, gamma: float) -> Array:
     return values
 
 
-def kernel_ridge(data: Training, ridge: float, vote: float = 0.3) -> list[Step]:
+def kernel_ridge(data: Training, ridge: float, vote: float = 0.6) -> list[Step]:
     """Least squares on RBF similarities. Proteins in focus share an extra kernel, which learns how their
     labels differ from the rest's; new proteins are taken to be like them."""
-    chosen = np.argsort(np.random.default_rng(data.seed).random(len(data.rows)) - data.focus)[:MAX_CENTRES]
+    chosen = np.argsort(np.random.default_rng(data.seed).random(len(data.rows)) - data.focus)[:EXACT_KERNEL_UP_TO]
     centres = data.take(np.sort(chosen))
     points, gamma = _half(centres.rows), data.gamma / 2
     weights = data.weights * (data.shares @ (data.weights @ data.shares) ** -0.5)  # half-way to balanced classes
@@ -123,14 +123,11 @@ def knn(data: Training, neighbours: float) -> list[Step]:
     return [Neighbours(data.rows.astype(np.float32), data.shares, min(int(neighbours), len(data.rows)))]
 
 
-def _output_layer(weights: Array, bias: Array) -> Dense:
+def freeze_logistic(model: Any) -> Dense:
+    weights, bias = model.coef_.T, model.intercept_
     if len(bias) == 1:  # scikit-learn scores only the second of two classes
         weights, bias = np.hstack([0 * weights, weights]), np.r_[0, bias]
     return Dense(weights, bias)
-
-
-def freeze_logistic(model: Any) -> Dense:
-    return _output_layer(model.coef_.T, model.intercept_)
 
 
 def logistic(data: Training, cost: float) -> list[Step]:
@@ -157,16 +154,10 @@ def rbf_network(data: Training, per_class: float) -> list[Step]:
     return [Kernel(centres, data.gamma, output.weights, output.bias)]
 
 
-def freeze_mlp(network: Any) -> list[Step]:
-    *hidden, output = zip(network.coefs_, network.intercepts_, strict=True)
-    return [*(Dense(weights, bias, "relu") for weights, bias in hidden), _output_layer(*output)]
-
-
-def mlp(data: Training, penalty: float) -> list[Step]:
-    batch = min(128, len(data.rows))
-    epochs = int(np.clip(1500 * batch / len(data.rows), 12, 150))
-    network = MLPClassifier((256,), alpha=penalty, batch_size=batch, max_iter=epochs, random_state=data.seed)
-    return freeze_mlp(network.fit(*data.samples()))
+def mlp(data: Training, most_dropout: float) -> list[Step]:
+    dropout = most_dropout * min(1, (data.rows.shape[1] / 2400) ** 0.5)  # few features have little to spare
+    hidden, bias, *output = fit_perceptron(data.rows, data.shares, data.weights, dropout, data.seed, data.job.check)
+    return [Dense(_half(hidden), bias, "relu"), Dense(output[0], output[1])]
 
 
 def freeze_naive_bayes(model: Any) -> list[Step]:
@@ -214,7 +205,7 @@ def freeze_random_forest(forest: Any) -> list[Step]:
 
 
 def random_forest(data: Training, _: float) -> list[Step]:
-    forest = RandomForestClassifier(data.trees, n_jobs=data.threads, random_state=data.seed)
+    forest = RandomForestClassifier(data.trees, n_jobs=data.job.threads, random_state=data.seed)
     return freeze_random_forest(forest.fit(*data.samples()))
 
 
@@ -245,7 +236,7 @@ def freeze_rotation_forest(forest: RotationForest) -> list[Step]:
 
 
 def rotation_forest(data: Training, _: float) -> list[Step]:
-    forest = RotationForest(data.trees, n_jobs=data.threads, random_state=data.seed)
+    forest = RotationForest(data.trees, n_jobs=data.job.threads, random_state=data.seed)
     return freeze_rotation_forest(forest.fit(*data.samples()[:2]))
 
 
@@ -264,7 +255,7 @@ FITTERS = {
     "logistic": Classifier(logistic, "C", (0.01, 0.3)),
     "elm": Classifier(elm, "ridge", (10, 100)),
     "rbf-network": Classifier(rbf_network, "centres per class", (2, 10), on_components=True),
-    "mlp": Classifier(mlp, "penalty", (0.1,), on_components=True),
+    "mlp": Classifier(mlp, choices=(0.65,)),
     "naive-bayes": Classifier(naive_bayes, "smoothing", (1e-3,), on_components=True),
     "adaboost": Classifier(adaboost, "depth", (6,)),
     "random-forest": Classifier(random_forest),

@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from cellocate_engine.job import Job
 from cellocate_engine.learning import reducers
 from cellocate_engine.learning.classifiers import FITTERS, Training
 from cellocate_engine.learning.folds import grouped_folds
@@ -61,7 +60,7 @@ def _pipelines(method: Method, data: Training, settings: Sequence[Setting]) -> I
         yield from (predictor([*shared, lda, *classifier.fit(reduced, value)]) for value in values[shrinkage])
 
 
-def _inner_scores(method: Method, data: Training, groups: Array, job: Job) -> Array:
+def _inner_scores(method: Method, data: Training, groups: Array) -> Array:
     """Settings x proteins x classes, each protein scored by a fit that saw none of its group."""
     count = 5 if len(groups) < 600 else 3
     if len(set(groups)) < 2:
@@ -70,7 +69,7 @@ def _inner_scores(method: Method, data: Training, groups: Array, job: Job) -> Ar
     settings = _settings(method)
     scores = np.full((len(settings), *data.labels.shape), -np.inf)
     for fold in np.unique(folds):
-        job.check()
+        data.job.check()
         held = folds == fold
         pipelines = _pipelines(method, replace(data.take(~held), trial=True), settings)
         for setting_scores, predictor in zip(scores, pipelines, strict=True):
@@ -104,16 +103,16 @@ def _thresholds(probabilities: Array, labels: Array) -> tuple[float, ...]:
     return tuple(thresholds)
 
 
-def fit(method: Method, data: Training, groups: Array, job: Job) -> Fitted:
+def fit(method: Method, data: Training, groups: Array) -> Fitted:
     """`groups` stay whole in the inner folds."""
-    scores = _inner_scores(method, data, groups, job)
+    scores = _inner_scores(method, data, groups)
     weights = data.weights * (1 + data.focus)
     accuracies = [float(np.average(hits(one, data.labels), weights=weights)) for one in scores]
     best = int(np.argmax(accuracies))
     setting = _settings(method)[best]
     sharpness = _sharpness(scores[best], data.labels, weights)
     thresholds = _thresholds(softmax(scores[best] * sharpness), data.labels)
-    job.check()
+    data.job.check()
     [predictor] = _pipelines(method, data, [setting])
     names = ("LDA shrinkage" * method.lda, FITTERS[method.classifier].setting)
     return Fitted(

@@ -29,6 +29,10 @@ class Validation(msgspec.Struct, frozen=True):
         return self.scheme in ("random", "jackknife")
 
     @property
+    def least_class_size(self) -> int:
+        return self.folds if self.scheme in ("families", "random") else 2
+
+    @property
     def meaning(self) -> str:
         """Completes "scores ..."."""
         if self.mixes_relatives:
@@ -75,7 +79,7 @@ def check_classes(dataset: Dataset, validation: Validation) -> None:
         )
     if validation.folds < 2 or not 0 <= validation.seed < 2**31:
         raise CellocateError("Validation needs at least 2 folds, and a seed from 0 to 2,000,000,000.")
-    least = validation.folds if validation.scheme in ("families", "random") else 2
+    least = validation.least_class_size
     if small := {name: size for name, size in sizes.items() if size < least}:
         listed = some([f"{name} has {size}" for name, size in small.items()], 10)
         fewer = f", or use {min(small.values())} folds" if min(small.values()) >= 2 else ""

@@ -7,11 +7,16 @@ import msgspec
 
 from cellocate_engine.errors import CellocateError
 from cellocate_engine.features.attributes import DEFAULT_ATTRIBUTE, PAPER_ATTRIBUTES, Attribute, attribute
+from cellocate_engine.features.embeddings import POOLS
 from cellocate_engine.features.groups import ATTRIBUTE_GROUPS, GROUPS, Block
 from cellocate_engine.features.weights import BACKBONES, DEFAULT_SIZE
 from cellocate_engine.formats.archive import require
 
+AUTO = "auto"
+EXACT_KERNEL_UP_TO = 6000
+
 CLASSIFIERS = {
+    AUTO: "Kernel ridge, or a perceptron for large sets",
     "kernel-ridge": "Kernel ridge",
     "svm": "SVM",
     "knn": "k-NN",
@@ -51,7 +56,7 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             Block(
                 group,
                 self.attribute if group in ATTRIBUTE_GROUPS else None,
-                self.size * (group == "language-model"),
+                self.size * (group in POOLS),
             )
             for group in self.features
         ]
@@ -62,15 +67,25 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def needs_weights(self) -> bool:
-        return "language-model" in self.features
+        return any(block.size for block in self.blocks)
 
     @property
     def recipe(self) -> str:
-        groups = [f"ESM-2 {block.size}" if block.size else GROUPS[block.group] for block in self.blocks]
+        groups = [GROUPS[block.group].replace("Language model", f"ESM-2 {block.size}") for block in self.blocks]
         parts = [" + ".join(groups), *["LDA"] * self.lda, CLASSIFIERS[self.classifier]]
         if self.attribute != DEFAULT_ATTRIBUTE and set(self.features) & set(ATTRIBUTE_GROUPS):
             parts.append(f"attribute {self.attribute.name}")
         return ", ".join(parts)
+
+    def for_set_of(self, proteins: int) -> "Method":
+        """Settled once for all folds, so that the classifier that is scored is the one that ships."""
+        if self.classifier != AUTO:
+            return self
+        if proteins <= EXACT_KERNEL_UP_TO:
+            return msgspec.structs.replace(self, classifier="kernel-ridge")
+        # Only a large set gains from the detail; a small one drowns in it.
+        features = dict.fromkeys([*POOLS, *self.features] if self.needs_weights else self.features)
+        return msgspec.structs.replace(self, classifier="mlp", features=tuple(features))
 
     def varied(self, **changes: Any) -> "Method":
         """With some parts changed, and named after its recipe unless that makes it a preset."""
@@ -86,8 +101,8 @@ _DEHZANGI = ("osd", "osa", "pssm-sc", "pssm-ac")
 PRESETS = {
     method.name: method
     for method in (
-        Method("language-model", ("language-model", "sequence"), "kernel-ridge"),
-        Method("sequence", ("sequence",), "kernel-ridge"),
+        Method("language-model", ("language-model", "sequence"), AUTO),
+        Method("sequence", ("sequence",), AUTO),
         Method("ctm-aeca-lda-svm", ("ctm", "aeca"), "svm", lda=True),
         Method("rotation-forest", _DEHZANGI, "rotation-forest"),
     )

@@ -63,12 +63,13 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The card, as text."""
         card, scores = self.card, self.card.scores
         tuned = ", ".join(f"{name} {value:g}" for name, value in card.settings.items())
+        mcc = "n/a" if scores.mcc is None else f"{scores.mcc:.3f}"
         facts = {
             "About": card.description,
             "Needs": self.needs,
             "Accuracy": f"{scores.accuracy:.1%} {card.validation.meaning} (95% interval {scores.interval[0]:.1%} to "
             f"{scores.interval[1]:.1%}; always the largest class: {scores.baseline:.1%}). {card.remark}".strip(),
-            "Other scores": f"macro F1 {scores.macro_f1:.3f}, MCC {'n/a' if scores.mcc is None else f'{scores.mcc:.3f}'}, "
+            "Other scores": f"macro F1 {scores.macro_f1:.3f}, MCC {mcc}, "
             f"calibration error {scores.calibration_error:.3f}",
             "Validation": f"{card.validation}; seed {card.validation.seed}",
             "Method": self.method.recipe + (f" ({tuned})" if tuned else ""),

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from cellocate_engine.residues import Array
 
 # Trees see each rotated feature in steps of this many to a standard deviation. With few distinct values
-# to sort and try they grow about three times as fast, and a forest of them is as accurate.
-_STEPS = 2
+# to sort and try they grow more than twice as fast, and a forest of them is as accurate.
+_STEPS = 4
 
 
 class RotationForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -24,6 +24,8 @@ from cellocate_engine.residues import Array
 from cellocate_engine.search.profiles import Profiles, Source, choose_source
 
 _ALL = -2  # the "fold" that holds nothing out
+_MEMORY_FOR_FOLDS = 3_000_000_000
+_BYTES_PER_VALUE = 10  # a fold holds its matrix, an inner part of it, and that part standardised
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,8 @@ def _run_folds(study: _Study, methods: list[Method], with_models: bool, job: Job
             study.usable & (study.folds == fold),
         )
         matrix = study.features.matrix(run.method.blocks, rows)
-        data = Training(matrix, study.labels[rows], weights[rows], focus[rows], study.validation.seed, job.threads)
-        fitted = fit(run.method, data, groups[rows], job)
+        data = Training(matrix, study.labels[rows], weights[rows], focus[rows], study.validation.seed, job)
+        fitted = fit(run.method, data, groups[rows])
         run.inner_accuracy[fold] = fitted.inner_accuracy
         if fold == _ALL:
             run.final.append((fitted.predictor, fitted.settings))
@@ -126,7 +128,9 @@ def _run_folds(study: _Study, methods: list[Method], with_models: bool, job: Job
     folds = [_ALL] * with_models + np.unique(study.folds[study.tested]).tolist()
     job.stage("Training and validating", len(runs) * len(folds))
     ignore_early_stops()
-    for _ in job.map(run_fold, [(run, fold) for run in runs for fold in folds]):
+    widest = max(sum(len(block.names()) for block in method.blocks) for method in methods)
+    at_once = _MEMORY_FOR_FOLDS // (_BYTES_PER_VALUE * shape[0] * widest)
+    for _ in job.map(run_fold, [(run, fold) for run in runs for fold in folds], max(at_once, 2)):
         job.advance()
     return runs
 
@@ -228,6 +232,7 @@ def evaluate(
         validation = msgspec.structs.replace(validation, scheme="test")
     elif validation.scheme == "test":
         raise CellocateError("Choose the test file.")
+    chosen = [method.for_set_of(len(dataset.examples)) for method in chosen]
     pick_best = pick_best and len(chosen) > 1
     import sklearn.svm  # noqa: F401  (its thread pools must be loaded before they can be limited)
 

@@ -43,7 +43,8 @@ class Offer:
     unpacked_bytes: int
 
     def __str__(self) -> str:
-        return f"{self.title}: {size_text(self.download_bytes)} to download, about {size_text(self.unpacked_bytes)} on disk"
+        download, unpacked = size_text(self.download_bytes), size_text(self.unpacked_bytes)
+        return f"{self.title}: {download} to download, about {unpacked} on disk"
 
 
 class _Entry(msgspec.Struct, rename="kebab"):

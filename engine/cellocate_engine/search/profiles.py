@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from cellocate_engine.batches import Failure, compute_once, uncached
-from cellocate_engine.errors import CellocateError, counted, some
+from cellocate_engine.errors import CellocateError, SetupNeeded, counted, some
 from cellocate_engine.formats.pssm import read_pssms, residue_key
 from cellocate_engine.job import Job, duration
 from cellocate_engine.residues import Array, blosum_rows
@@ -190,14 +190,14 @@ def _database(needed: Origin | None) -> Database:
     if needed:
         if alike := [origin for origin in usable if origin.is_like(needed)]:
             return usable[min(alike, key=needed.distance)]
-        raise CellocateError(
+        raise SetupNeeded(
             f"This model learned from profiles made with {needed}, and no known database is like it. "
             + _what_to_get(needed)
         )
     if len(usable) > 1:
         raise CellocateError(f"Choose the database to search (--db): {some([origin.name for origin in usable])}.")
     if not usable:
-        raise CellocateError(
+        raise SetupNeeded(
             "Profiles are needed: choose a database (--db) or PSSM files (--pssm). "
             + _what_to_get(WELL_KNOWN["swissprot"])
         )

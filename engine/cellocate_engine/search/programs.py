@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from cellocate_engine import home
-from cellocate_engine.errors import CellocateError, explained
+from cellocate_engine.errors import CellocateError, SetupNeeded, explained
 from cellocate_engine.files import StrPath
 from cellocate_engine.job import POLL_SECONDS, Job
 
@@ -56,7 +56,7 @@ def require_program(name: str) -> Path:
     if path := find_program(name):
         return path
     package, key = (DIAMOND, "diamond") if name == "diamond" else (BLAST, "blast")
-    raise CellocateError(
+    raise SetupNeeded(
         f"{package} was not found (looked for {name}). On the Databases page, download it or choose its "
         f"folder; or run: cellocate databases download {key}"
     )

@@ -68,15 +68,14 @@ def _shortlists(batch: Sequence[str], index: Path, folder: Path, job: Job) -> It
 
 
 def fast_profiles(database: Database, sequences: Sequence[str], job: Job) -> Iterator[Outcome]:
-    psiblast, makeblastdb = require_program("psiblast"), require_program("makeblastdb")
+    psiblast = require_program("psiblast")
     index = _index(database, job)
 
     def search(sequence: str, shortlist: str, folder: Path) -> bytes:
         if not shortlist:
             return NO_HITS
         (folder / "shortlist").write_text(shortlist)
-        run([makeblastdb, "-in", "shortlist", "-dbtype", "prot", "-blastdb_version", "4"], job, folder)
-        return profile(psiblast, sequence, ["-db", "shortlist", "-dbsize", str(database.residues)], folder, job)
+        return profile(psiblast, sequence, ["-subject", "shortlist", "-dbsize", str(database.residues)], folder, job)
 
     for batch in chunks(sequences, BATCH):
         job.stage("Shortlisting relatives with DIAMOND")

@@ -1,0 +1,1 @@
+"""Benchmarks, and the script that trains the built-in models. Run each from the checkout with python -m."""

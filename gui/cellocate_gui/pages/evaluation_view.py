@@ -1,0 +1,188 @@
+"""An evaluation: a row per method, and the selected one's matrix, classes, curves and model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QLayout, QPlainTextEdit, QTabWidget, QWidget
+
+from cellocate_engine import library, locations
+from cellocate_engine.errors import CellocateError, counted
+from cellocate_engine.files import write_text
+from cellocate_engine.formats.tables import Table
+from cellocate_engine.job import Job
+from cellocate_engine.learning.evaluation import Evaluation, Outcome
+from cellocate_engine.learning.model import ENDING, save_model
+from cellocate_engine.report import write_report
+from cellocate_engine.residues import Array
+from cellocate_gui.tasks import Latest
+from cellocate_gui.theme import GAP
+from cellocate_gui.widgets import dialogs
+from cellocate_gui.widgets.basics import button, column, combo, holder, label, refill, row, splitter
+from cellocate_gui.widgets.plots import SHARES, ConfusionPlot, RocPlot, ScatterPlot
+from cellocate_gui.widgets.table import TablePanel
+
+_CLICK_A_CELL = "Click a cell of the matrix to list its proteins."
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """An evaluation with what is slow to derive from it. Made off the GUI thread."""
+
+    evaluation: Evaluation
+    labels: Array
+    predictions: list[Table]
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> "Prepared":
+        return cls(evaluation, evaluation.labels, [evaluation.predictions_table(one) for one in evaluation.outcomes])
+
+
+class EvaluationView(QWidget):
+    features_wanted = Signal()
+    model_wanted = Signal(str)
+
+    _prepared: Prepared
+    outcome: Outcome
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawing_curves, self._listing = Latest(self), Latest(self)
+        self.headline, self.remark = label(style="heading"), label(style="muted")
+        self.stale = label("From earlier data or settings", "muted", wrap=False)
+        self.save_button = button("Save model…", self._save_model, style="primary")
+        exports = {
+            "Report (HTML)…": lambda: self._export("report", ".html", lambda path: write_report(self.evaluation, path)),
+            "Scores as a table…": lambda: self.summary.export(),
+            "Scores as JSON…": lambda: self._export("scores", ".json", self._write_json),
+            "Confusion matrix as a table…": lambda: self._export_table(self.evaluation.confusion_table(self.outcome)),
+            "Out-of-fold predictions…": lambda: self._export_table(self.proteins.model.table),
+            "Feature matrix…": self.features_wanted.emit,
+            "Model file…": lambda: self._export("model", ENDING, self._write_model),
+        }
+        self.summary: TablePanel = TablePanel("scores", exports, "Export")
+        self.summary.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.summary.row_chosen.connect(self._show_outcome)
+        self.confusion, self.roc, self.scatter = ConfusionPlot(), RocPlot(), ScatterPlot()
+        self.confusion.cell_clicked.connect(self._show_cell)
+        self.shares, self.roc_class = combo(SHARES, "Counts or shares"), combo({}, "Class of the ROC curves")
+        for box in (self.shares, self.roc_class):
+            box.setMinimumWidth(190)
+        self.shares.currentIndexChanged.connect(self._draw_confusion)
+        self.roc_class.currentIndexChanged.connect(self._draw_curves)
+        self.per_class = TablePanel("per-class scores")
+        self.proteins: TablePanel = TablePanel("out-of-fold predictions")
+        self.cell = label(_CLICK_A_CELL, "muted")
+        self._notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Notes")
+
+        matrix = holder(
+            column(row(self.shares, None, self.confusion.export_button), self.confusion, grow=self.confusion)
+        )
+        heading = row(self.cell, self.proteins.export_button, grow=self.cell)
+        members = holder(column(heading, self.proteins, grow=self.proteins))
+        hint = label("The features' two main directions, coloured by true class. It sees no labels.", "muted")
+        self.tabs = QTabWidget()
+        pages: dict[str, QLayout] = {
+            "Confusion matrix": column(splitter("confusion", {matrix: 500, members: 330})),
+            "Per class": column(row(None, self.per_class.export_button), self.per_class, grow=self.per_class),
+            "ROC curves": column(row(self.roc_class, None, self.roc.export_button), self.roc, grow=self.roc),
+            "Feature space": column(row(hint, self.scatter.export_button, grow=hint), self.scatter, grow=self.scatter),
+            "Notes": column(self._notes),
+        }
+        for name, layout in pages.items():
+            page = holder(layout)
+            page.setContentsMargins(0, GAP, 0, 0)
+            self.tabs.addTab(page, name)
+        texts = column(self.headline, self.remark)
+        actions = column(row(self.summary.export_button, self.save_button), self.stale, None)
+        self.setLayout(column(row(texts, actions, grow=texts), self.summary, self.tabs, grow=self.tabs))
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self._prepared.evaluation
+
+    def mark_stale(self) -> None:
+        self.stale.show()
+
+    def show_evaluation(self, prepared: Prepared) -> None:
+        self._prepared, evaluation = prepared, prepared.evaluation
+        self.stale.hide()
+        self.summary.bar.notice.hide()
+        colours = dict(zip(evaluation.classes, locations.colours(evaluation.classes), strict=True))
+        self.per_class.colours = self.proteins.colours = colours
+        about = (f"{name}: {value}" for name, value in evaluation.record.about.items())
+        self._notes.setPlainText("\n".join([*evaluation.notes, "", *about]).strip())
+        self.tabs.setTabText(4, f"Notes ({len(evaluation.notes)})" if evaluation.notes else "Notes")
+        refill(self.roc_class, {"": "Average of the classes"} | {name: name for name in evaluation.classes})
+        view = self.summary.view
+        self.summary.show_table(evaluation.summary_table())
+        rows = min(len(evaluation.outcomes), 5) * view.verticalHeader().defaultSectionSize()
+        view.setFixedHeight(
+            rows + view.horizontalHeader().sizeHint().height() + view.horizontalScrollBar().sizeHint().height() + 4
+        )
+        self.summary.select(next(i for i, one in enumerate(evaluation.outcomes) if one is evaluation.best))
+        self._draw_curves()
+
+    def _show_outcome(self, number: int) -> None:
+        evaluation = self.evaluation
+        outcome = self.outcome = evaluation.outcomes[number]
+        self.headline.setText(evaluation.headline(outcome))
+        self.remark.setText(f"{evaluation.data}, {outcome.name}; {evaluation.validation}. {evaluation.remark(outcome)}")
+        self.save_button.setEnabled(outcome.model is not None)
+        self._listing.cancel()
+        self.cell.setText(_CLICK_A_CELL)
+        self.proteins.show_table(self._prepared.predictions[number])
+        self.per_class.show_table(evaluation.class_table(outcome))
+        self.scatter.show_points(outcome.projection, evaluation.classes, self._prepared.labels)
+        self._draw_confusion()
+
+    def _draw_confusion(self) -> None:
+        counts = np.array(self.outcome.scores.confusion)
+        self.confusion.show_counts(self.evaluation.classes, counts, self.shares.currentData())
+
+    def _draw_curves(self) -> None:
+        evaluation, index = self.evaluation, self.roc_class.currentIndex()
+        self._drawing_curves.run(lambda _: evaluation.roc_curves(index - 1 if index else None), self.roc.show_curves)
+
+    def _show_cell(self, actual: int, predicted: int) -> None:
+        evaluation, outcome = self.evaluation, self.outcome
+
+        def show(members: Array) -> None:
+            self.proteins.filter(members)
+            names = evaluation.classes
+            self.cell.setText(f"{counted(int(members.sum()), 'protein')} of {names[actual]} put in {names[predicted]}")
+
+        self._listing.run(lambda _: evaluation.confusion_rows(outcome, actual, predicted), show)
+
+    def _save_model(self) -> None:
+        model = self.outcome.model
+        assert model
+        suggestion = self.evaluation.data.partition(".")[0]
+        if name := dialogs.ask_name(self, "Save model", "Name of the model in your library:", suggestion):
+            self.summary.bar.run(lambda _: library.add_model(model, name), self._saved)
+
+    def _saved(self, path: Path) -> None:
+        actions = {"Predict with it": lambda: self.model_wanted.emit(path.stem)}
+        self.summary.bar.notice.say(f"Saved as {path.stem}; it is on the Models page.", actions)
+
+    def _write_json(self, path: Path) -> None:
+        write_text(path, [self.evaluation.as_json()], self.evaluation.record.inputs)
+
+    def _write_model(self, path: Path) -> None:
+        if not self.outcome.model:
+            raise CellocateError("This result was only validated and holds no model. Train it to get one.")
+        save_model(self.outcome.model, path, self.evaluation.record.inputs)
+
+    def _export_table(self, table: Table) -> None:
+        self.summary.save(lambda: table)
+
+    def _export(self, name: str, ending: str, write: Callable[[Path], None]) -> None:
+        if path := dialogs.ask_target(self, f"Export the {name}", name, {ending: name.capitalize()}):
+
+            def work(job: Job) -> None:
+                write(path)
+                job.tell(f"Saved the {name} to {path}")
+
+            self.summary.bar.run(work)
