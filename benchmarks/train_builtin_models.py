@@ -22,7 +22,8 @@ from cellocate_resources import MODELS
 
 _PROKARYOTES = (
     "Labels by Yu et al. 2010 (PSORTb 3.0, PSORTdb; GPL-2+), Shen and Chou 2009 and 2010 (from Swiss-Prot), "
-    "and Moreno et al. 2024 (DeepLocPro; from UniProt and PSORTdb)."
+    "and Moreno et al. 2024 (DeepLocPro; from UniProt and PSORTdb). "
+    "400 shuffled decoys are model-labelled as Cytoplasm; they are learned from and never scored."
 )
 _EUKARYOTES = "Labels by Thumuluri et al. 2022 (DeepLoc 2.0), from UniProt (CC BY 4.0)."
 _APOPTOSIS = "Labels by Chen and Li 2007, from Swiss-Prot; the copy and the deep profiles of Yu et al. 2018."

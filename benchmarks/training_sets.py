@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from cellocate_engine.dataset import Dataset, Example
 from cellocate_engine.formats.labels import read_dataset
+from cellocate_engine.formats.proteins import Protein
 from cellocate_engine.job import Job
 from cellocate_engine.learning.families import find_families
 
@@ -19,6 +21,7 @@ _MPLOC_NAMES = {
     "Fimbrium": "Extracellular",
     "Flagellum": "Extracellular",
 }
+_DECOYS = 400
 _RECENT_WEIGHT = 3
 _OWN_GROUP_FOCUS, _OTHER_GROUP_FOCUS = 1.5, 0.5
 
@@ -34,7 +37,7 @@ def recent_examples(data: Path) -> tuple[Example, ...]:
 
 
 def older_examples(data: Path, job: Job) -> list[Example]:
-    """Both mPLoc sets and one of each close family in PSORTb's, without copies of recent proteins."""
+    """Both mPLoc sets and one of each close family in PSORTb's, without copies of recent proteins, and decoys."""
     mploc = read_dataset([data / "papers/Gpos-mPLoc.fasta", data / "papers/Gneg-mPLoc.fasta"]).relabelled(_MPLOC_NAMES)
     examples = [*mploc.examples, *read_dataset(data / "prokaryotes/psortb.fasta.gz").examples]
     families = find_families([example.protein.sequence for example in examples], 0.45, 0.7, job)
@@ -46,7 +49,20 @@ def older_examples(data: Path, job: Job) -> list[Example]:
             kept.append(example)
             sequences.add(example.protein.sequence)
             represented.add(kind)
-    return kept
+    return [*kept, *_decoys(kept)]
+
+
+def _decoys(examples: list[Example]) -> list[Example]:
+    """Nearly all short proteins in these sets are secreted toxins, but a proteome's are mostly not.
+    Shuffled pieces of cytoplasmic proteins teach that short and unfamiliar does not mean exported."""
+    random = np.random.default_rng(0)
+    pool = [e.protein.sequence for e in examples if e.labels == ("Cytoplasm",) and len(e.protein.sequence) > 150]
+    decoys = []
+    for number in random.choice(len(pool), _DECOYS, replace=False):
+        length = int(np.exp(random.uniform(np.log(12), np.log(150))))
+        sequence = "M" + "".join(random.permutation(list(pool[number]))[:length])
+        decoys.append(Example(Protein(f"decoy_{number}", "", sequence), ("Cytoplasm",), decoy=True))
+    return decoys
 
 
 def prokaryote_set(model: str, older: list[Example], recent: list[Example]) -> Dataset:

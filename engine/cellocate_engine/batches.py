@@ -64,9 +64,8 @@ def compute_once(
 
 def _on_worker(batch: Sequence[str], compute: Compute) -> list[Outcome]:
     from distributed import get_worker
-    from distributed.worker import thread_state
 
-    state, key = get_worker().state, thread_state.key
+    state, key = get_worker().state, get_worker().get_current_task()
 
     def stop_if_withdrawn(_: object = None) -> None:
         if key not in state.tasks or state.tasks[key].state == "cancelled":

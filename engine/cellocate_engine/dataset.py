@@ -23,6 +23,7 @@ class Example(msgspec.Struct, frozen=True, gc=False, array_like=True):
     fold: str = ""
     weight: float = 1.0
     focus: float = 0.0  # how much more like the proteins to be predicted it is than the rest
+    decoy: bool = False  # made up to be learned from, and never scored
 
 
 def label_matrix(examples: Iterable[Example], classes: tuple[str, ...]) -> Array:

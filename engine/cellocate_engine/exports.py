@@ -78,7 +78,7 @@ def write_features(
     job: Job | None = None,
 ) -> None:
     """The raw features, before any scaling or LDA. In a table, a protein that has none keeps an empty row."""
-    job, method, target, inputs = job or Job(), as_method(method), Path(path), list(map(str, inputs))
+    job, method, target, inputs = job or Job(), as_method(method), Path(path), list(inputs)
     ending = tables.check_ending(target, FEATURE_ENDINGS)
     check_target(target, inputs)
     examples = [item if isinstance(item, Example) else Example(item, ()) for item in proteins]
@@ -97,7 +97,7 @@ def write_features(
         leading = {"id": [protein.id for protein in plain]}
         if classes:
             leading["location"] = ["|".join(example.labels) for example in examples]
-        table = Table([*leading, *names], [*leading.values(), *matrix.T], inputs=inputs, decimals=None)
+        table = Table([*leading, *names], [*leading.values(), *matrix.T], inputs=list(map(str, inputs)), decimals=None)
         tables.write_table(table, target, job)
         return
     kept, matrix = (

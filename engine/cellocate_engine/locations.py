@@ -18,7 +18,7 @@ _COLOURS = {
     "Cytoplasmic membrane": "#E69F00",
     "Inner membrane": "#E69F00",
     "Cell membrane": "#E69F00",
-    "Membrane": "#E69F00",
+    "Membrane": "#B8860B",
     "Periplasm": "#56B4E9",
     "Outer membrane": "#D55E00",
     "Cell wall": "#CC79A7",
@@ -75,4 +75,4 @@ def series_colour(number: int) -> str:
 def colours(classes: Sequence[str]) -> list[str]:
     """A known location always has its own colour; other classes take spare ones in turn."""
     others = [name for name in classes if name not in _COLOURS]
-    return [_COLOURS.get(name) or series_colour(2 + others.index(name)) for name in classes]
+    return [_COLOURS.get(name) or series_colour(3 + others.index(name)) for name in classes]

@@ -130,7 +130,7 @@ def explain(result: Predictions, row: int, model: Model | None = None, job: Job 
     size = max(_SHORTEST_WINDOW, -(-len(sequence) // _WINDOWS))
     starts = np.arange(0, len(sequence), size)
     ends = np.minimum(starts + size, len(sequence))
-    windows = [(0, 0), *zip(starts, ends, strict=True)]
+    windows: list[tuple[int, int]] = [(0, 0), *zip(starts.tolist(), ends.tolist(), strict=True)]
     variants = [sequence[:start] + "X" * (end - start) + sequence[end:] for start, end in windows]
     masked = [
         Profile(np.vstack([profile.scores[:start], blosum_rows("X" * (end - start)), profile.scores[end:]]))

@@ -25,7 +25,8 @@ PENDING = "Not predicted yet."
 
 def top_classes(probabilities: Array) -> Array:
     """A class number per row; one past the last class where there is no call."""
-    return np.where(np.isnan(probabilities[:, 0]), probabilities.shape[1], probabilities.argmax(axis=1))
+    top: Array = np.where(np.isnan(probabilities[:, 0]), probabilities.shape[1], probabilities.argmax(axis=1))
+    return top
 
 
 def call_columns(classes: tuple[str, ...], probabilities: Array, called: Array) -> list[Column]:

@@ -24,7 +24,7 @@ def encode(sequence: str) -> Array:
 
 @cache
 def _blosum62() -> Array:
-    from scoring_matrices import ScoringMatrix
+    from scoring_matrices.lib import ScoringMatrix
 
     matrix = ScoringMatrix.from_name("BLOSUM62")
     return np.array([[matrix[row, column] for column in ALPHABET] for row in ALPHABET + "X"], np.int8)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from cellocate_engine.citations import CITATIONS
 from cellocate_engine.version import __version__
+from cellocate_gui.widgets.basics import named
 from cellocate_gui.widgets.dialogs import Dialog
 
 _LICENCES = {
@@ -23,7 +24,7 @@ _LICENCES = {
 class About(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "About Cellocate")
-        self.text = QTextBrowser(tabChangesFocus=True)
+        self.text = named(QTextBrowser(), "About")
         self.text.setHtml(
             f"<h2>Cellocate {__version__}</h2><p>Predicts where in the cell a protein lives. "
             "Each model's card, on the Models page, credits the data that it learned from.</p><h3>Built on</h3>"

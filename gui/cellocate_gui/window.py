@@ -23,7 +23,7 @@ from cellocate_gui.pages.train import TrainPage
 from cellocate_gui.tasks import Task
 from cellocate_gui.theme import GAP, THEMES, icon, theme
 from cellocate_gui.widgets import dialogs
-from cellocate_gui.widgets.basics import column, holder, label, row
+from cellocate_gui.widgets.basics import column, holder, label, named, row
 from cellocate_gui.widgets.recent_list import RecentList
 
 
@@ -36,15 +36,17 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Cellocate")
         self.setWindowIcon(icon("cellocate"))
         self._closing = False
-        self.navigation = QListWidget(accessibleName="Pages", iconSize=QSize(20, 20))
+        self.navigation = named(QListWidget(), "Pages")
+        self.navigation.setIconSize(QSize(20, 20))
         self.predict, self.train = PredictPage(), TrainPage()
         self.models, self.databases = ModelsPage(), DatabasesPage()
         self._pages: list[Page] = [self.predict, self.train, self.models, self.databases]
         self._stack = QStackedWidget()
+        line = self.fontMetrics().height() + 20
         for page in self._pages:
             self._stack.addWidget(page)
-            self.navigation.addItem(QListWidgetItem(icon(page.title.lower()), page.title))
-        self.navigation.setFixedHeight(len(self._pages) * (max(self.fontMetrics().height(), 20) + 18) + 4)
+            QListWidgetItem(icon(page.title.lower()), page.title, self.navigation).setSizeHint(QSize(0, line))
+        self.navigation.setFixedHeight(len(self._pages) * line + GAP)
         self.navigation.currentRowChanged.connect(self._page_changed)
         self.recent = RecentList()
         self.recent.chosen.connect(self._reopen)

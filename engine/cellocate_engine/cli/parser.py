@@ -57,8 +57,8 @@ def _add_methods(parser: ArgumentParser) -> None:
         help="from ptm, ctm, aeca, osd, osa, pssm-sc, pssm-ac, sequence, language-model, language-model-detail",
     )
     group.add_argument(
-        "--classifier", action="append", default=[], help="auto, kernel-ridge, svm, knn, logistic, elm, rbf-network, mlp, "
-        "naive-bayes, adaboost, random-forest or rotation-forest",
+        "--classifier", action="append", default=[], help="auto, kernel-ridge, svm, knn, logistic, elm, "
+        "rbf-network, mlp, naive-bayes, adaboost, random-forest or rotation-forest",
     )  # fmt: skip
     group.add_argument("--lda", action=BooleanOptionalAction, help="reduce the features by LDA first")
     group.add_argument(

@@ -94,7 +94,8 @@ def _class_names(entries: list[_Entry]) -> tuple[dict[str, str], list[str]]:
     spellings = defaultdict(list)
     for label, _ in Counter(label for entry in entries for label in entry.labels).most_common():
         spellings[locations.spelling_key(label)].append(label)
-    names, notes = {}, []
+    names: dict[str, str] = {}
+    notes = []
     for key, variants in spellings.items():
         name = _KNOWN_BY_KEY.get(key) or locations.spaced(variants[0])
         names |= dict.fromkeys(variants, name)

@@ -154,9 +154,10 @@ def _from_text(text: str, file: str, job: Job) -> list[Protein] | Sheet:
     if start.startswith(">") or _HEADER.search(text):
         return _checked(_fasta(text if not start.startswith(">") else text.lstrip(), file), file, job)
     # Residues pasted with tabs around their position numbers are no table.
-    if not re.fullmatch(r"[\sA-Z\d*.-]*|[\sa-z\d*.-]*", _IGNORED.sub("", start)) or re.search(r"\S\t\S", start):
-        if rows := sheets.delimited_rows(text, file):
-            return Sheet(rows)
+    uncommented = _IGNORED.sub("", start)
+    bare = re.fullmatch(r"[\sA-Z\d*.-]*|[\sa-z\d*.-]*", uncommented) and not re.search(r"\S\t\S", uncommented)
+    if not bare and (rows := sheets.delimited_rows(text, file)):
+        return Sheet(rows)
     return _checked([_bare(text, file)], file, job)
 
 

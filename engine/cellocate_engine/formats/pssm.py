@@ -36,7 +36,8 @@ def parse_pssm(text: str, name: str) -> tuple[str, Array]:
     if not (header := _HEADER.search(text)):
         raise broken("is cut short or has no row of amino-acid letters")
     lines = [line for line in text[header.end() :].split("\n") if line.strip()]
-    residues, scores = [], []
+    residues: list[str] = []
+    scores = []
     for line in lines:
         if not (row := _ROW.match(line)):
             break

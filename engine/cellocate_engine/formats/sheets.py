@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -77,7 +77,7 @@ def workbook_rows(content: bytes, name: str) -> Rows:
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = []
             for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 cells = islice(sheet.iter_rows(values_only=True), MAX_ROWS)
                 sheets.append(_filled(["" if cell is None else str(cell) for cell in row] for row in cells))
     except CellocateError:
@@ -89,7 +89,7 @@ def workbook_rows(content: bytes, name: str) -> Rows:
     return max(filter(None, sheets), key=lambda rows: max(map(_known_headers, rows[:_HEADER_WITHIN])))
 
 
-def _filled(rows: Iterator[list[str]]) -> Rows:
+def _filled(rows: Iterable[list[str]]) -> Rows:
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
 
@@ -98,9 +98,9 @@ def _known_headers(row: list[str]) -> int:
     return sum(any(keys & tier for tier in tiers) for tiers in _HEADERS.values())
 
 
-def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
+def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_INPUT_BYTES)
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def delimited_rows(text: str, name: str) -> Rows | None:
@@ -114,12 +114,12 @@ def delimited_rows(text: str, name: str) -> Rows | None:
     delimiter = max(_DELIMITERS, key=fit)
     if fit(delimiter) == (0, 0):
         return None
-    rows = _filled(_parse(text, delimiter))
-    for row in rows:
-        if any("\n" in cell and cell.count(delimiter) >= cell.count("\n") > cell.count('"') for cell in row[-1:]):
-            if len(row) < len(rows[0]) or row is rows[-1]:
-                raise CellocateError(f'{name}: the row starting {row[0][:30]!r} opens a " that is never closed.')
-    return rows
+    rows: Rows = []
+    try:
+        rows.extend(_parse(text, delimiter, strict=True))
+    except csv.Error as error:  # read leniently, an open quote would swallow the rows after it
+        raise CellocateError(f'{name}: row {len(rows) + 1} has a stray or unclosed ". Remove it.') from error
+    return _filled(rows)
 
 
 def _column(role: str, header: list[str], chosen: str, name: str, rows: Rows) -> int | None:

@@ -70,7 +70,7 @@ def _similarities(rows: Array, centres: Array, gamma: float) -> Array:
     return values
 
 
-def kernel_ridge(data: Training, ridge: float, vote: float = 0.6) -> list[Step]:
+def kernel_ridge(data: Training, ridge: float, vote: float = 0.5) -> list[Step]:
     """Least squares on RBF similarities. Proteins in focus share an extra kernel, which learns how their
     labels differ from the rest's; new proteins are taken to be like them."""
     chosen = np.argsort(np.random.default_rng(data.seed).random(len(data.rows)) - data.focus)[:EXACT_KERNEL_UP_TO]
@@ -244,15 +244,15 @@ def rotation_forest(data: Training, _: float) -> list[Step]:
 class Classifier:
     fit: Callable[[Training, float], list[Step]]
     setting: str = ""
-    choices: tuple[float, ...] = (0,)  # with several, inner folds choose
+    choices: tuple[float, ...] = (0,)  # inner folds choose; after LDA, the first is used
     on_components: bool = False  # wide features are first reduced by PCA
 
 
 FITTERS = {
     "kernel-ridge": Classifier(kernel_ridge, "ridge", (0.5,), on_components=True),
     "svm": Classifier(svm, "C", (1, 10), on_components=True),
-    "knn": Classifier(knn, "k", (1, 5, 15), on_components=True),
-    "logistic": Classifier(logistic, "C", (0.01, 0.3)),
+    "knn": Classifier(knn, "k", (5, 1, 15), on_components=True),
+    "logistic": Classifier(logistic, "C", (0.3, 0.01)),
     "elm": Classifier(elm, "ridge", (10, 100)),
     "rbf-network": Classifier(rbf_network, "centres per class", (2, 10), on_components=True),
     "mlp": Classifier(mlp, choices=(0.65,)),

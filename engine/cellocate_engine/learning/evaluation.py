@@ -65,8 +65,12 @@ class Evaluation(msgspec.Struct, frozen=True):
             )
 
     @property
+    def _compared(self) -> int:
+        return sum(outcome.name != PICKED for outcome in self.outcomes)
+
+    @property
     def title(self) -> str:
-        methods = self.outcomes[0].name if len(self.outcomes) == 1 else f"{len(self.outcomes)} methods"
+        methods = self.outcomes[0].name if len(self.outcomes) == 1 else f"{self._compared} methods"
         return f"{self.data}, {methods}"
 
     @property
@@ -83,7 +87,7 @@ class Evaluation(msgspec.Struct, frozen=True):
         return self.best.model
 
     def remark(self, outcome: Outcome) -> str:
-        return selection_remark(outcome.name, outcome.method, len(self.outcomes))
+        return selection_remark(outcome.name, outcome.method, self._compared)
 
     def headline(self, outcome: Outcome) -> str:
         scores = outcome.scores

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, product
 
 import msgspec
 import numpy as np
@@ -16,8 +15,6 @@ from cellocate_engine.learning.methods import Method
 from cellocate_engine.learning.metrics import hits
 from cellocate_engine.residues import Array
 
-Setting = tuple[float, float]  # LDA's shrinkage, and the classifier's one setting
-
 NEVER = 2.0
 _FEWEST_WITH_SEVERAL_LABELS = 5
 
@@ -29,14 +26,14 @@ class Fitted:
     settings: dict[str, float]
 
 
-def _settings(method: Method) -> list[Setting]:
+def _settings(method: Method) -> tuple[float, ...]:
     choices = FITTERS[method.classifier].choices
-    return list(product(reducers.SHRINKAGES if method.lda else (0,), choices))
+    return choices[:1] if method.lda else choices  # LDA has already pulled the training classes apart
 
 
-def _pipelines(method: Method, data: Training, settings: Sequence[Setting]) -> Iterator[Predictor]:
+def _pipelines(method: Method, data: Training, settings: Sequence[float]) -> Iterator[Predictor]:
     """One uncalibrated predictor per setting; what settings share is fitted once."""
-    learned = data.labels.any(axis=0)
+    learned: Array = data.labels.sum(axis=0) > 0
     classifier = FITTERS[method.classifier]
 
     def predictor(steps: Sequence[Step]) -> Predictor:
@@ -51,13 +48,10 @@ def _pipelines(method: Method, data: Training, settings: Sequence[Setting]) -> I
         shared.append(reducers.principal_components(rows, reducers.COMPONENTS, data.seed))
         rows = shared[1].apply(rows)
     data = replace(data, rows=rows, labels=data.labels[:, learned])
-    values = {shrinkage: [value for _, value in group] for shrinkage, group in groupby(settings, lambda s: s[0])}
-    if not method.lda:
-        yield from (predictor([*shared, *classifier.fit(data, value)]) for value in values[0])
-        return
-    for shrinkage, lda in zip(values, reducers.discriminants(*data.samples()[:2], list(values)), strict=True):
-        reduced = replace(data, rows=lda.apply(rows.astype(float)))
-        yield from (predictor([*shared, lda, *classifier.fit(reduced, value)]) for value in values[shrinkage])
+    if method.lda:
+        shared.append(reducers.discriminants(*data.samples()[:2]))
+        data = replace(data, rows=shared[-1].apply(rows.astype(float)))
+    yield from (predictor([*shared, *classifier.fit(data, setting)]) for setting in settings)
 
 
 def _inner_scores(method: Method, data: Training, groups: Array) -> Array:
@@ -114,9 +108,9 @@ def fit(method: Method, data: Training, groups: Array) -> Fitted:
     thresholds = _thresholds(softmax(scores[best] * sharpness), data.labels)
     data.job.check()
     [predictor] = _pipelines(method, data, [setting])
-    names = ("LDA shrinkage" * method.lda, FITTERS[method.classifier].setting)
+    name = FITTERS[method.classifier].setting
     return Fitted(
         msgspec.structs.replace(predictor, sharpness=sharpness, thresholds=thresholds),
         accuracies[best],
-        {name: value for name, value in zip(names, setting, strict=True) if name},
+        {name: setting} if name else {},
     )

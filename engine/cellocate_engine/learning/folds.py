@@ -1,6 +1,6 @@
 """Splitting proteins for validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import msgspec
@@ -79,13 +79,10 @@ def check_classes(dataset: Dataset, validation: Validation) -> None:
         )
     if validation.folds < 2 or not 0 <= validation.seed < 2**31:
         raise CellocateError("Validation needs at least 2 folds, and a seed from 0 to 2,000,000,000.")
-    least = validation.least_class_size
-    if small := {name: size for name, size in sizes.items() if size < least}:
-        listed = some([f"{name} has {size}" for name, size in small.items()], 10)
-        fewer = f", or use {min(small.values())} folds" if min(small.values()) >= 2 else ""
+    if single := [f"{name} has 1" for name, size in sizes.items() if size < 2]:
         raise CellocateError(
-            f"Each class needs at least {least} proteins for this validation, but {listed}. "
-            f"Merge or leave out such classes, add proteins{fewer}."
+            f"Each class needs at least 2 proteins, and better many more, but {some(single, 10)}. "
+            "Merge or leave out such classes (--rename, --leave-out), or add proteins."
         )
     if validation.scheme == "given":
         given = [example.fold for example in dataset.examples]
@@ -94,6 +91,12 @@ def check_classes(dataset: Dataset, validation: Validation) -> None:
                 f"Given folds need a fold= tag or a fold column for every protein, and two folds at least; "
                 f"{counted(given.count(''), 'protein')} have none. Add them, or validate by families."
             )
+
+
+def small_class_notes(sizes: Mapping[str, int], validation: Validation) -> list[str]:
+    small = [f"{name} has {size}" for name, size in sizes.items() if size < validation.least_class_size]
+    advice = "Their scores mean little: merge them or leave them out, add proteins, or use fewer folds."
+    return [f"Fewer proteins than the {validation.folds} folds: {some(small, 10)}. {advice}"] if small else []
 
 
 def assign_folds(validation: Validation, labels: Array, families: Array, given: Sequence[str]) -> Array:

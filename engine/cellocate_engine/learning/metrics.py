@@ -75,7 +75,8 @@ def hits(probabilities: Array, labels: Array) -> Array:
 
 def actual_classes(probabilities: Array, labels: Array) -> Array:
     """One row of the confusion matrix per protein: the class called if that is true, else its first."""
-    return np.where(hits(probabilities, labels), probabilities.argmax(axis=1), labels.argmax(axis=1))
+    actual: Array = np.where(hits(probabilities, labels), probabilities.argmax(axis=1), labels.argmax(axis=1))
+    return actual
 
 
 def roc_curve(scores: Array, truth: Array) -> tuple[Array, Array] | None:

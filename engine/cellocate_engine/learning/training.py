@@ -15,7 +15,7 @@ from cellocate_engine.job import Job
 from cellocate_engine.learning import metrics
 from cellocate_engine.learning.evaluation import PICKED, Evaluation, Outcome, selection_remark
 from cellocate_engine.learning.families import find_families
-from cellocate_engine.learning.folds import NOT_TESTED, Validation, assign_folds, check_classes
+from cellocate_engine.learning.folds import NOT_TESTED, Validation, assign_folds, check_classes, small_class_notes
 from cellocate_engine.learning.frozen import Predictor, run_steps, widened
 from cellocate_engine.learning.methods import DEFAULT_METHOD, Method, as_method
 from cellocate_engine.learning.model import Card, Model, revision
@@ -93,6 +93,7 @@ def _prepare(
     families = find_families(joined.sequences, validation.identity, validation.coverage, job)
     given = [example.fold for example in joined.examples]
     folds = np.where(in_training, NOT_TESTED, 0) if test else assign_folds(validation, labels, families, given)
+    folds[[example.decoy for example in joined.examples]] = NOT_TESTED
     features = compute_features([example.protein for example in joined.examples], blocks, source, job)
     usable = ~features.failed
     return _Study(joined, validation, classes, features, source, labels, families, folds, usable, usable & in_training)
@@ -199,7 +200,8 @@ def family_notes(classes: Sequence[str], labels: Array, families: Array) -> list
 
 
 def _notes(study: _Study) -> list[str]:
-    notes = family_notes(study.classes, study.labels[study.trainable], study.families[study.trainable])
+    notes = small_class_notes(study.dataset.class_sizes, study.validation)
+    notes += family_notes(study.classes, study.labels[study.trainable], study.families[study.trainable])
     folds_of: dict[int, set[int]] = {}
     for family, fold in zip(study.families.tolist(), study.folds.tolist(), strict=True):
         folds_of.setdefault(family, set()).add(fold)

@@ -61,12 +61,12 @@ def _bases_in(folder: Path) -> list[Path]:
 def search_folders() -> list[Path]:
     """Where BLAST+ itself would look."""
     listed = [os.environ.get("BLASTDB", "")]
-    places = [".", Path.home(), os.environ.get("NCBI", "."), os.environ.get("SYSTEMROOT", "/etc")]
+    places = [".", str(Path.home()), os.environ.get("NCBI", "."), os.environ.get("SYSTEMROOT", "/etc")]
     for path in (Path(place, name) for place in places for name in (".ncbirc", "ncbi.ini")):
         config = configparser.ConfigParser(strict=False, interpolation=None, allow_no_value=True)
         with suppress(configparser.Error, UnicodeError):
             config.read(path)
-            listed.append(config.get("BLAST", "BLASTDB", fallback=None) or "")
+            listed.append(config.get("BLAST", "BLASTDB", fallback="") or "")
     return [Path(folder.strip('"')).expanduser() for text in listed for folder in text.split(os.pathsep) if folder]
 
 

@@ -45,7 +45,10 @@ class Origin(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         if not self.residues:
             return self.name
-        amount = f"{self.residues / 1e6:,.0f} million" if self.residues > 2e6 else f"{self.residues:,}"
+        units = ((10**9, " billion"), (10**6, " million"), (1, ""))
+        amount = next(
+            f"{self.residues / size:,.0f}{unit}" for size, unit in units if self.residues >= min(5 * size, size**2)
+        )
         return f"{self.name} ({amount} residues)"
 
 

@@ -42,7 +42,7 @@ def find_program(name: str) -> Path | None:
     chosen = home.settings().program_folder
     downloaded = home.folder("programs")
     own = [chosen] if chosen else []
-    folders = [
+    folders: list[StrPath] = [
         *own,
         downloaded / "blast" / "bin",
         downloaded / "diamond",

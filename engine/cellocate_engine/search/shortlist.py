@@ -41,9 +41,9 @@ def _build_index(database: Database, index: Path, job: Job) -> None:
             f"Fast search needs {size_text(needed)} in {index.parent}, and {size_text(free)} is free. "
             "Free some space, or choose exact search."
         )
-    export = [require_program("blastdbcmd"), "-db", database.argument, "-entry", "all", "-outfmt", ">%o\n%s"]
+    export = ["-target_only", "-db", database.argument, "-entry", "all", "-outfmt", ">%o\n%s"]
     with scratch(index.parent) as folder, replacing(index) as draft:
-        with started([*export, "-target_only"], job) as source:
+        with started([require_program("blastdbcmd"), *export], job) as source:
             run(
                 [require_program("diamond"), "makedb", "-d", "index", "-p", str(job.threads)],
                 job,

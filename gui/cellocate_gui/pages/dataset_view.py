@@ -62,8 +62,8 @@ class DatasetView(QWidget):
         heading = row(label("Worth a look", "heading", wrap=False), None, self.findings.export_button)
         self._findings_part = holder(column(heading, self.findings, grow=self.findings))
         parts: dict[QWidget, int] = {
-            holder(column(actions, self.classes, grow=self.classes)): 340,
-            self._findings_part: 190,
+            holder(column(actions, self.classes, grow=self.classes)): 400,
+            self._findings_part: 150,
         }
         tables = splitter("dataset", parts, vertical=True)
         self.setLayout(column(self.summary, self.advice, tables, grow=tables))
@@ -85,7 +85,7 @@ class DatasetView(QWidget):
         if small := [name for name, size in self._sizes.items() if size < least]:
             listed = some([f"{name} ({self._sizes[name]})" for name in small])
             self.advice.say(
-                f"Too small to validate, with under {least} proteins: {listed}. Merge them into other classes, or:",
+                f"Too small to score well, with under {least} proteins: {listed}. Merge them into other classes, or:",
                 {"Leave these out": lambda: self.relabel_wanted.emit(dict.fromkeys(small))},
             )
 

@@ -20,7 +20,7 @@ from cellocate_engine.residues import Array
 from cellocate_gui.tasks import Latest
 from cellocate_gui.theme import GAP
 from cellocate_gui.widgets import dialogs
-from cellocate_gui.widgets.basics import button, column, combo, holder, label, refill, row, splitter
+from cellocate_gui.widgets.basics import button, column, combo, holder, label, named, refill, row, splitter
 from cellocate_gui.widgets.plots import SHARES, ConfusionPlot, RocPlot, ScatterPlot
 from cellocate_gui.widgets.table import TablePanel
 
@@ -75,7 +75,7 @@ class EvaluationView(QWidget):
         self.per_class = TablePanel("per-class scores")
         self.proteins: TablePanel = TablePanel("out-of-fold predictions")
         self.cell = label(_CLICK_A_CELL, "muted")
-        self._notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Notes")
+        self._notes = named(QPlainTextEdit(readOnly=True), "Notes")
 
         matrix = holder(
             column(row(self.shares, None, self.confusion.export_button), self.confusion, grow=self.confusion)

@@ -11,7 +11,19 @@ from cellocate_engine.features.weights import BACKBONES, DEFAULT_SIZE
 from cellocate_engine.files import size_text
 from cellocate_engine.learning.methods import CLASSIFIERS, DEFAULT_METHOD, PRESETS, STUDIES, Method, study, variations
 from cellocate_engine.residues import ALPHABET
-from cellocate_gui.widgets.basics import button, choose, column, combo, form, holder, label, row, tooltip
+from cellocate_gui.widgets.basics import (
+    button,
+    check_box,
+    choose,
+    column,
+    combo,
+    form,
+    holder,
+    label,
+    named,
+    row,
+    tooltip,
+)
 from cellocate_gui.widgets.dialogs import Dialog
 from cellocate_gui.widgets.profile_picker import ProfilePicker
 from cellocate_gui.widgets.status import Notice
@@ -25,7 +37,7 @@ _PRESET_TEXTS = {
 
 
 def _boxes(names: Mapping[str, str], checked: tuple[str, ...]) -> dict[str, QCheckBox]:
-    return {name: QCheckBox(text, checked=name in checked) for name, text in names.items()}
+    return {name: check_box(text, name in checked) for name, text in names.items()}
 
 
 def _checked(boxes: Mapping[str, QCheckBox]) -> list[str]:
@@ -76,7 +88,7 @@ class MethodPicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._methods: list[Method] = []
-        self.list = QListWidget(accessibleName="Methods")
+        self.list = named(QListWidget(), "Methods")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)  # variations differ at their ends
         sizes = {size: f"ESM-2 {size} ({size_text(backbone.download_bytes)})" for size, backbone in BACKBONES.items()}

@@ -17,7 +17,7 @@ from cellocate_engine.learning.model import ENDING, Model, save_model
 from cellocate_gui.pages.page import Page
 from cellocate_gui.tasks import Latest
 from cellocate_gui.widgets import dialogs
-from cellocate_gui.widgets.basics import button, card, column, label, row, splitter
+from cellocate_gui.widgets.basics import button, card, column, label, named, row, splitter
 from cellocate_gui.widgets.remedies import choose_weights
 from cellocate_gui.widgets.table import TablePanel
 
@@ -36,7 +36,7 @@ class ModelsPage(Page):
         self.table = TablePanel("models")
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.row_chosen.connect(self._describe)
-        self.card = QTextBrowser(accessibleName="Model card", tabChangesFocus=True)
+        self.card = named(QTextBrowser(), "Model card")
         self.card.setFrameShape(QTextBrowser.Shape.NoFrame)
         self.use_button = button("Predict with it", lambda: self.model_wanted.emit(self._name), style="primary")
         self.export_button = button("Export…", self.export, "export")

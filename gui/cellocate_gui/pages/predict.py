@@ -28,6 +28,7 @@ from cellocate_gui.widgets.basics import (
     combo,
     empty_state,
     label,
+    named,
     refill,
     row,
     tooltip,
@@ -71,8 +72,8 @@ class SequenceBox(QPlainTextEdit):
 
 def _model_choices() -> dict[str, str]:
     offline = {name + library.OFFLINE: f"{text} (offline)" for name, text in library.ORGANISMS.items()}
-    named = {"": "Choose the kind of organism…"} | library.ORGANISMS | offline
-    return named | {name: name for name in library.model_paths() if name not in named}
+    listed = {"": "Choose the kind of organism…"} | library.ORGANISMS | offline
+    return listed | {name: name for name in library.model_paths() if name not in listed}
 
 
 class PredictPage(Page):
@@ -85,7 +86,7 @@ class PredictPage(Page):
         self.loaded: Loaded | None = None
         self._needs_profiles = False
         self._listing, self._describing = Latest(self), Latest(self)
-        self.text = SequenceBox(placeholderText=_PROMPT, tabChangesFocus=True, accessibleName="Sequences")
+        self.text = named(SequenceBox(placeholderText=_PROMPT), "Sequences")
         self.text.setFixedHeight(54)
         self.text.textChanged.connect(self._text_changed)
         self.text.files_dropped.connect(self.open_files)

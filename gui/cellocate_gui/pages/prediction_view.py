@@ -13,7 +13,18 @@ from cellocate_engine.predictions import NO_LOCATION, PENDING, UNCERTAIN_BELOW, 
 from cellocate_engine.residues import Array
 from cellocate_gui.pages.protein_detail import ProteinDetail
 from cellocate_gui.widgets import dialogs
-from cellocate_gui.widgets.basics import card, column, combo, label, refill, row, scrolling, splitter, tooltip
+from cellocate_gui.widgets.basics import (
+    card,
+    column,
+    combo,
+    label,
+    named,
+    refill,
+    row,
+    scrolling,
+    splitter,
+    tooltip,
+)
 from cellocate_gui.widgets.location_chart import LocationChart
 from cellocate_gui.widgets.table import TablePanel
 
@@ -60,7 +71,7 @@ class PredictionView(QWidget):
         self.chart.setToolTip(tooltip("Click a bar to show only its proteins; click again for all."))
         self.chart.clicked.connect(self._bar_clicked)
         self._chart_area = scrolling(column(self.chart))
-        self.search = QLineEdit(placeholderText="Find ID or name", clearButtonEnabled=True, accessibleName="Find")
+        self.search = named(QLineEdit(placeholderText="Find ID or name", clearButtonEnabled=True), "Find")
         self.location, self.file = combo({}, "Location filter"), combo({}, "File filter")
         self.location.setMinimumWidth(170)
         self.hide_uncertain = QCheckBox("Hide uncertain")

@@ -20,7 +20,8 @@ _SCHEMES = {
 
 
 def _number(value: int, least: int, most: int, suffix: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=most, suffix=suffix, keyboardTracking=False)
+    box = QSpinBox(minimum=least, maximum=most, suffix=suffix)
+    box.setKeyboardTracking(False)
     box.setValue(value)
     return box
 

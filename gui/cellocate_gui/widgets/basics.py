@@ -2,31 +2,50 @@
 
 from collections.abc import Callable, Mapping
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QFrame,
     QLabel,
     QLayout,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QSplitter,
+    QTextEdit,
     QWidget,
 )
 
 from cellocate_gui.memory import remembered
 from cellocate_gui.theme import GAP, icon
 
+Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is empty space that stretches
 Action = Callable[[], object]
 
 
 def tooltip(text: str) -> str:
     return f"<p>{escape(text)}</p>" if text else ""
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """For screen readers. Tab leaves a text box instead of typing in it."""
+    widget.setAccessibleName(name)
+    if isinstance(widget, QPlainTextEdit | QTextEdit):
+        widget.setTabChangesFocus(True)
+    return widget
+
+
+def check_box(text: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(checked)
+    return box
 
 
 def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:

@@ -1,10 +1,10 @@
 """Asks which columns of an ambiguous table hold what, beside a preview of it."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cellocate_engine.formats.sheets import AmbiguousColumns, Columns
 from cellocate_engine.formats.tables import Table
-from cellocate_gui.widgets.basics import combo, form, label, refill
+from cellocate_gui.widgets.basics import check_box, combo, form, label, refill
 from cellocate_gui.widgets.dialogs import Dialog
 from cellocate_gui.widgets.table import TablePanel
 
@@ -14,7 +14,7 @@ class ColumnPicker(Dialog):
         super().__init__(parent, "Choose the columns")
         width = max(map(len, problem.preview))
         self._rows = [row + [""] * (width - len(row)) for row in problem.preview]
-        self.has_header = QCheckBox("The first row holds the columns' names", checked=True)
+        self.has_header = check_box("The first row holds the columns' names", True)
         self.has_header.toggled.connect(self._show_preview)
         roles = ("ID", "Location", "Sequence") if labelled else ("ID", "Sequence")
         self.boxes = {role: combo({}, f"{role} column") for role in roles}
@@ -27,11 +27,11 @@ class ColumnPicker(Dialog):
         self.resize(760, 460)
 
     def _show_preview(self) -> None:
-        named = self.has_header.isChecked()
+        has_header = self.has_header.isChecked()
         numbers = [str(number + 1) for number in range(len(self._rows[0]))]
-        keys = self._rows[0] if named else numbers
-        headers = keys if named else [f"column {number}" for number in numbers]
-        self._preview.show_table(Table.from_rows(headers, self._rows[named:]))
+        keys = self._rows[0] if has_header else numbers
+        headers = keys if has_header else [f"column {number}" for number in numbers]
+        self._preview.show_table(Table.from_rows(headers, self._rows[has_header:]))
         for box in self.boxes.values():
             refill(box, {key: text for key, text in zip(keys, headers, strict=True) if key} | {"": "(none)"})
             box.setCurrentIndex(box.count() - 1)

@@ -9,7 +9,7 @@ from cellocate_engine.recent import Saved
 from cellocate_gui.tasks import Latest, Task
 from cellocate_gui.theme import icon
 from cellocate_gui.widgets import dialogs
-from cellocate_gui.widgets.basics import button, column, label, row, tooltip
+from cellocate_gui.widgets.basics import button, column, label, named, row, tooltip
 from cellocate_gui.widgets.status import Notice
 
 
@@ -20,11 +20,10 @@ class RecentList(QWidget):
         super().__init__()
         self._saved: list[Saved] = []
         self._listing = Latest(self)
-        self.list = QListWidget(accessibleName="Recent results", uniformItemSizes=True)
+        self.list = named(QListWidget(), "Recent results")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (self.list.itemClicked, self.list.itemActivated):
             signal.connect(lambda item: self.chosen.emit(self._saved[self.list.row(item)]))
-        self.list.currentRowChanged.connect(lambda place: self.delete_button.setEnabled(place >= 0))
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         delete = QAction("Delete", self.list, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         delete.setShortcut(QKeySequence.StandardKey.Delete)
@@ -32,6 +31,7 @@ class RecentList(QWidget):
         self.list.addAction(delete)
         self.delete_button = button("", self._delete, "remove", "flat", "Delete the selected result")
         self.delete_button.setEnabled(False)
+        self.list.currentRowChanged.connect(lambda place: self.delete_button.setEnabled(place >= 0))
         self._empty, self._notice = label("Finished results are kept here.", "muted"), Notice()
         heading = row(label("Recent", "heading", wrap=False), None, self.delete_button)
         for part in (heading, self._empty):
