@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.svm import SVC
 from benchmarks.common import percent, print_header, print_row, run_parts, timed
 from cellocate_engine.dataset import Dataset, label_matrix
 from cellocate_engine.exports import write_features
+from cellocate_engine.features.embeddings import POOLS
 from cellocate_engine.features.groups import compute_features
 from cellocate_engine.features.segments import OSD_PERCENTS, segment_bounds
 from cellocate_engine.files import scratch
@@ -74,20 +76,25 @@ def du(options: Namespace) -> None:
         row(title, ("", ""), [_accuracy(options.data, name, "ctm-aeca-lda-svm", validation) for name in APOPTOSIS])
 
 
-def dehzangi(options: Namespace) -> None:
-    print_header("rotation-forest, %", "paper", "ours, 10 random folds", "ours, 10 family folds")
-    for name, paper in zip(MPLOC, (83.6, 76.6), strict=True):
-        print_row(name, paper, *(_accuracy(options.data, name, "rotation-forest", way) for way in (RANDOM, FAMILIES)))
+def _random_folds(labels: Array) -> Array:
+    return grouped_folds(labels, np.arange(len(labels)), 10, 0)
 
 
-def _forest_accuracy(matrix: Array, labels: Array, folds: Array, seed: int = 0) -> float:
+def _forest_accuracy(matrix: Array, labels: Array) -> float:
+    folds = _random_folds(labels)
     proteins, classes = np.nonzero(labels)
     right = 0
     for fold in np.unique(folds):
         held = folds[proteins] == fold
-        forest = RotationForest(random_state=seed).fit(matrix[proteins[~held]], classes[~held])
+        forest = RotationForest(random_state=0).fit(matrix[proteins[~held]], classes[~held])
         right += (forest.predict(matrix[proteins[held]]) == classes[held]).sum()
     return right / len(proteins)
+
+
+def dehzangi(options: Namespace) -> None:
+    print_header("Rotation Forest, 10 random folds, %", "paper", "ours")
+    for name, paper in zip(MPLOC, (83.6, 76.6), strict=True):
+        print_row(name, paper, percent(_forest_accuracy(*_features(options.data, name, "rotation-forest"))))
 
 
 def osd(options: Namespace) -> None:
@@ -96,47 +103,48 @@ def osd(options: Namespace) -> None:
     for values, sequence in zip(sums, _load(options.data, MPLOC[0])[0].sequences, strict=True):
         starts, ends = segment_bounds(len(sequence), OSD_PERCENTS)
         values[1:31] *= (ends - starts)[1:]
-    folds = grouped_folds(labels, np.arange(len(labels)), 10, 0)
-    print_header("OSD's segments as", "Gpos-mPLoc, 10 random folds, %")
-    for name, matrix in (("means", means), ("sums", sums)):
-        print_row(name, percent(_forest_accuracy(matrix, labels, folds)))
+    print(f"Gpos-mPLoc with OSD's segments as sums, not means: {percent(_forest_accuracy(sums, labels))}%")
+
+
+def _weka_run(folder: Path, fold: int) -> tuple[int, float]:
+    """Right calls on the fold, and the seconds of the fit alone."""
+    command = [*WEKA, "-I", "100", "-t", f"train{fold}.arff", "-T", f"test{fold}.arff", "-o"]
+    report = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    right, seconds = (
+        re.findall(f"{name} +([\\d.]+)", report)[-1] for name in ("Correctly Classified Instances", "build model:")
+    )
+    return int(right), float(seconds)
 
 
 def weka(options: Namespace) -> None:
+    """WEKA 3.6 fits on one thread. The first fold is timed on an idle machine; the others share the cores."""
     dataset, profiles = _load(options.data, MPLOC[0])
     matrix, labels = _features(options.data, MPLOC[0], "rotation-forest")
-    folds = grouped_folds(labels, np.arange(len(labels)), 10, 0)
-    right, weka_seconds, our_seconds = 0, 0.0, 0.0
+    folds = _random_folds(labels)
+    proteins, classes = np.nonzero(labels[folds != 0])
+    _, our_seconds = timed(lambda: RotationForest().fit(matrix[folds != 0][proteins], classes))
     with scratch() as folder:
         for fold in range(10):
-            for name, rows in (("train.arff", folds != fold), ("test.arff", folds == fold)):
-                write_features(
-                    [dataset.examples[row] for row in np.flatnonzero(rows)], "rotation-forest", folder / name, profiles
-                )
-            # -T makes WEKA print its test results; the time that it prints is the fit's alone.
-            command = [*WEKA, "-I", "100", "-t", "train.arff", "-T", "test.arff", "-o"]
-            report = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-            right += int(re.findall(r"Correctly Classified Instances\s+(\d+)", report)[-1])
-            weka_seconds += float(re.findall(r"build model: ([\d.]+)", report)[0])
-            proteins, classes = np.nonzero(labels[folds != fold])
-            our_seconds += timed(lambda: RotationForest().fit(matrix[folds != fold][proteins], classes))[1]  # noqa: B023
+            for part, rows in (("train", folds != fold), ("test", folds == fold)):
+                examples = [dataset.examples[row] for row in np.flatnonzero(rows)]
+                write_features(examples, "rotation-forest", folder / f"{part}{fold}.arff", profiles)
+        right, weka_seconds = _weka_run(folder, 0)
+        right += sum(result[0] for _, result in Job().map(partial(_weka_run, folder), range(1, 10)))
     print_header("Gpos-mPLoc, the same features and 10 folds", "accuracy, %", "seconds a fit")
-    print_row("WEKA", percent(right / labels.sum()), f"{weka_seconds / 10:.1f}")
-    print_row("Cellocate", percent(_forest_accuracy(matrix, labels, folds)), f"{our_seconds / 10:.1f}")
+    print_row("WEKA", percent(right / labels.sum()), f"{weka_seconds:.1f}")
+    print_row("Cellocate", percent(_forest_accuracy(matrix, labels)), f"{our_seconds:.1f}")
     print(f"\nRatio: {weka_seconds / our_seconds:.1f}")
 
 
 def best(options: Namespace) -> None:
     """The candidates are fixed here; "nested pick" chooses among them inside each fold."""
     joined = ["language-model", "sequence", "osd", "osa", "pssm-sc", "pssm-ac"]
-    methods = [
-        PRESETS["language-model"],
-        *variations("language-model", ["language-model"], ["logistic"]),
-        *variations("language-model", joined, ["kernel-ridge", "svm"]),
-    ]
+    everywhere = [PRESETS["language-model"], *variations("language-model", joined, ["svm"])]
+    linear = [variations("language-model", list(POOLS), ["logistic"], size=size)[0] for size in ("8M", "35M")]
     print_header("Accuracy, %", "method", "the paper's validation", "10 family folds")
     for name in (*APOPTOSIS, *MPLOC):
         dataset, profiles = _load(options.data, name)
+        methods = everywhere + linear * (name in APOPTOSIS)
         runs = [
             evaluate(dataset, methods, validation, profiles, pick_best=True).outcomes
             for validation in (JACKKNIFE if name in APOPTOSIS else RANDOM, FAMILIES)

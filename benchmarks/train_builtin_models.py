@@ -77,7 +77,7 @@ def main() -> None:
             dataset = read_dataset(options.data / "eukaryotes/swissprot.fasta.gz")
             model, credit = train(dataset, method, Validation("families"), job=job), _EUKARYOTES
         else:
-            dataset = prokaryote_set(organism, older(), list(recent_examples(options.data)))
+            dataset = prokaryote_set(name, older(), list(recent_examples(options.data)))
             model, credit = train(dataset, method, job=job), _PROKARYOTES
             about += " " + _MOSTLY_OLDER.format("three in four right" if organism == name else "two in three right")
         if organism != name:

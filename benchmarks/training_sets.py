@@ -11,6 +11,7 @@ from cellocate_engine.formats.labels import read_dataset
 from cellocate_engine.formats.proteins import Protein
 from cellocate_engine.job import Job
 from cellocate_engine.learning.families import find_families
+from cellocate_engine.library import OFFLINE
 
 GROUP_OF_MODEL = {"gram-negative": "negative", "gram-positive": "positive", "archaea": "archaea", "prokaryote": ""}
 
@@ -66,9 +67,13 @@ def _decoys(examples: list[Example]) -> list[Example]:
 
 
 def prokaryote_set(model: str, older: list[Example], recent: list[Example]) -> Dataset:
-    own = GROUP_OF_MODEL[model]
+    own = GROUP_OF_MODEL[model.removesuffix(OFFLINE)]
+    # An offline model does far better on older proteins than on recent ones; full focus would make it too modest.
+    level = 0.6 if model.endswith(OFFLINE) else 1
     focused = [
-        replace(e, weight=_RECENT_WEIGHT, focus=_OWN_GROUP_FOCUS if own in ("", group(e)) else _OTHER_GROUP_FOCUS)
+        replace(
+            e, weight=_RECENT_WEIGHT, focus=level * (_OWN_GROUP_FOCUS if own in ("", group(e)) else _OTHER_GROUP_FOCUS)
+        )
         for e in recent
     ]
     dataset = Dataset((*older, *focused), ("PSORTb 3", "Gpos- and Gneg-mPLoc", "part of DeepLocPro's set"))

@@ -12,6 +12,8 @@ from cellocate_engine.job import POLL_SECONDS, Job
 
 Item = TypeVar("Item")
 
+CONNECT_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -89,7 +91,7 @@ def _on_cluster(sequences: Sequence[str], compute: Compute, job: Job, size: int)
         ) from error
     advice = "Check that it is running, or leave the address out to work on this PC. What has finished is kept."
     try:
-        client = job.run(lambda: Client(job.scheduler, timeout=10, set_as_default=False))
+        client = job.run(lambda: Client(job.scheduler, timeout=CONNECT_SECONDS, set_as_default=False))
     except (OSError, ValueError) as error:
         raise CellocateError(f"Cannot reach the Dask scheduler at {job.scheduler}. {advice}") from error
     with client:

@@ -76,13 +76,15 @@ def _moving_sums(values: Array, width: int) -> Array:
 
 
 def _whole_protein(sequences: Sequence[str]) -> Iterator[Block]:
-    gap = 24  # longer than any window, so that none spans two proteins
+    gap = 24  # longer than any window, so that none from one protein reaches the next
     codes = encode("".join(sequence + "X" * gap for sequence in sequences))
     count = len(sequences)
     lengths = np.array([len(sequence) for sequence in sequences])
     starts = np.r_[0, np.cumsum(lengths + gap)[:-1]]
     owner = np.repeat(np.arange(count), lengths + gap)
     sizes = lengths[:, None]
+    places = np.arange(len(codes)) - starts[owner]
+    in_protein = places < lengths[owner]  # a window that starts in a gap would reach the next protein
 
     def share(flags: Array) -> Array:
         result: Array = np.sqrt(np.add.reduceat(flags, starts, dtype=np.int64) / lengths)
@@ -104,8 +106,8 @@ def _whole_protein(sequences: Sequence[str]) -> Iterator[Block]:
     # Alternation marks a beta strand, a period of 3.6 a helix.
     lagged = [np.add.reduceat(hydropathy[:-lag] * hydropathy[lag:], starts) / lengths for lag in (1, 2, 3, 4, 7)]
     yield "hydropathy_lag", np.column_stack(lagged)
-    helices = _moving_sums(hydropathy, 19)
-    past_signal = np.where(np.arange(len(codes)) - starts[owner] >= 35, helices, 0)
+    helices = _moving_sums(hydropathy, 19) * in_protein
+    past_signal = helices * (places >= 35)
     for name, track in (("helix", helices), ("inner_helix", past_signal)):
         levels = [share(track > 19 * level) for level in (10, 16, 22)]
         yield name, np.column_stack([np.maximum.reduceat(track, starts), *levels])
@@ -120,7 +122,7 @@ def _whole_protein(sequences: Sequence[str]) -> Iterator[Block]:
         ("ser_thr", "ST", 20),
         ("uncharged", "ACFGILMPSTVWY", 20),
     ):
-        track = _moving_sums(_table(letters)[codes], width)
+        track = _moving_sums(_table(letters)[codes], width) * in_protein
         yield f"{name}_run", np.column_stack([np.maximum.reduceat(track, starts), share(track > 0.7 * width)])
 
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 
 from cellocate_engine.learning import reducers
 from cellocate_engine.learning.classifiers import FITTERS, Training
 from cellocate_engine.learning.folds import grouped_folds
-from cellocate_engine.learning.frozen import Dense, Predictor, Step, run_steps, softmax, widened
+from cellocate_engine.learning.frozen import Calibration, Dense, Predictor, Step, run_steps, widened
 from cellocate_engine.learning.methods import Method
 from cellocate_engine.learning.metrics import hits
 from cellocate_engine.residues import Array
 
 NEVER = 2.0
+_BENDING_COST = 5  # so that a small set keeps a plain softmax
 _FEWEST_WITH_SEVERAL_LABELS = 5
 
 
@@ -37,7 +38,7 @@ def _pipelines(method: Method, data: Training, settings: Sequence[float]) -> Ite
     classifier = FITTERS[method.classifier]
 
     def predictor(steps: Sequence[Step]) -> Predictor:
-        return Predictor(tuple(steps), tuple(learned.tolist()), 1.0, (NEVER,) * len(learned))
+        return Predictor(tuple(steps), tuple(learned.tolist()), Calibration(), (NEVER,) * len(learned))
 
     if learned.sum() == 1:
         yield from (predictor([Dense(np.zeros((data.rows.shape[1], 1)), np.zeros(1))]) for _ in settings)
@@ -71,17 +72,21 @@ def _inner_scores(method: Method, data: Training, groups: Array) -> Array:
     return scores
 
 
-def _sharpness(scores: Array, labels: Array, weights: Array) -> float:
-    """The factor on the scores that makes the top probability the chance of being right."""
+def _calibration(scores: Array, labels: Array, weights: Array) -> Calibration:
+    """The one that makes the top probability the chance of being right."""
     # Platt's targets keep a small, perfectly separated set from claiming certainty.
     targets = (hits(scores, labels) * len(labels) + 1) / (len(labels) + 2)
     spread = max(float(np.median(np.ptp(np.where(np.isfinite(scores), scores, scores.max(1)[:, None]), axis=1))), 1e-6)
 
-    def loss(log_factor: float) -> float:
-        confidence = softmax(scores * np.exp(log_factor) / spread).max(axis=1).clip(1e-6, 1 - 1e-6)
-        return float(-weights @ (targets * np.log(confidence) + (1 - targets) * np.log1p(-confidence)))
+    def calibration(logs: Array) -> Calibration:
+        return Calibration(float(np.exp(logs[0]) / spread), float(np.exp(logs[1])))
 
-    return float(np.exp(minimize_scalar(loss, bounds=(-4, 5), method="bounded").x) / spread)
+    def loss(logs: Array) -> float:
+        confidence = calibration(logs).apply(scores).max(axis=1).clip(1e-6, 1 - 1e-6)
+        surprise = -(targets * np.log(confidence) + (1 - targets) * np.log1p(-confidence))
+        return float(weights @ surprise / weights.mean() + _BENDING_COST * logs[1] ** 2) / len(labels)
+
+    return calibration(minimize(loss, [1, 0], bounds=[(-6, 6), (-1, 1)], method="L-BFGS-B").x)
 
 
 def _thresholds(probabilities: Array, labels: Array) -> tuple[float, ...]:
@@ -93,24 +98,26 @@ def _thresholds(probabilities: Array, labels: Array) -> tuple[float, ...]:
     for number, truth in enumerate(labels.T):
         called = (probabilities[:, number] >= levels[:, None]) | (top == number)
         f1 = (called & truth).sum(axis=1) / np.maximum(called.sum(axis=1) + truth.sum(), 1)
-        thresholds.append(float(levels[f1.argmax()]) if in_company[number] >= _FEWEST_WITH_SEVERAL_LABELS else NEVER)
+        best = levels[f1 == f1.max()]
+        helps = in_company[number] >= _FEWEST_WITH_SEVERAL_LABELS and best[0] != NEVER
+        thresholds.append(float(best[len(best) // 2]) if helps else NEVER)
     return tuple(thresholds)
 
 
 def fit(method: Method, data: Training, groups: Array) -> Fitted:
     """`groups` stay whole in the inner folds."""
     scores = _inner_scores(method, data, groups)
-    weights = data.weights * (1 + data.focus)
+    weights = data.weights * (1 + data.focus) ** 2  # confidence matters most for proteins like those to come
     accuracies = [float(np.average(hits(one, data.labels), weights=weights)) for one in scores]
     best = int(np.argmax(accuracies))
     setting = _settings(method)[best]
-    sharpness = _sharpness(scores[best], data.labels, weights)
-    thresholds = _thresholds(softmax(scores[best] * sharpness), data.labels)
+    calibration = _calibration(scores[best], data.labels, weights)
+    thresholds = _thresholds(calibration.apply(scores[best]), data.labels)
     data.job.check()
     [predictor] = _pipelines(method, data, [setting])
     name = FITTERS[method.classifier].setting
     return Fitted(
-        msgspec.structs.replace(predictor, sharpness=sharpness, thresholds=thresholds),
+        msgspec.structs.replace(predictor, calibration=calibration, thresholds=thresholds),
         accuracies[best],
         {name: setting} if name else {},
     )

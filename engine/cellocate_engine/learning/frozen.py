@@ -207,10 +207,20 @@ def softmax(scores: Array) -> Array:
     return shares
 
 
+class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """From scores to probabilities, keeping their order: a softmax of each gap to the top score, bent by a power."""
+
+    sharpness: Positive = 1
+    power: Annotated[float, msgspec.Meta(ge=0.1, le=4)] = 1
+
+    def apply(self, scores: Array) -> Array:
+        return softmax(-((self.sharpness * (scores.max(axis=1, keepdims=True) - scores)) ** self.power))
+
+
 class Predictor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     steps: tuple[Step, ...]
     learned: tuple[bool, ...]  # per class: whether the training data had it, and the steps score it
-    sharpness: Positive
+    calibration: Calibration
     thresholds: tuple[float, ...]  # per class: the probability from which it is listed as a further location
 
     def check(self, inputs: int, classes: int) -> None:
@@ -222,7 +232,7 @@ class Predictor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def probabilities(self, matrix: Array) -> Array:
         result = np.zeros((len(matrix), len(self.learned)), np.float32)
-        result[:, self.learned] = softmax(run_steps(self.steps, matrix) * self.sharpness)
+        result[:, self.learned] = self.calibration.apply(run_steps(self.steps, matrix))
         return result
 
     def called(self, probabilities: Array) -> Array:

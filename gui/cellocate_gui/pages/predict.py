@@ -65,6 +65,7 @@ class SequenceBox(QPlainTextEdit):
         if paths := local_paths(source):
             self.files_dropped.emit(paths)
         elif len(text := source.text()) > _LONGEST_SHOWN_PASTE:  # laying it out would stall the window
+            self.textCursor().removeSelectedText()
             self.long_paste.emit(f"{self.toPlainText()}\n{text}")
         else:
             self.insertPlainText(text)
