@@ -64,7 +64,8 @@ def eukaryotes(options: Namespace) -> None:
             )
         evaluation = open_result(saved := saved_results()[0].path)
         delete_result(saved)
-        assert isinstance(evaluation, Evaluation) and (several := evaluation.best.scores.multi_label)
+        assert isinstance(evaluation, Evaluation) and evaluation.best.scores.multi_label
+        several = evaluation.best.scores.multi_label
         right = metrics.hits(evaluation.best.probabilities, evaluation.labels)
         others = (evaluation.best.scores.calibration_error, several.exact_match, several.micro_f1, several.macro_f1)
         accuracies = map(percent, (right.mean(), right[evaluation.folds != 0].mean()))

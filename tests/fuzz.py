@@ -18,11 +18,11 @@ from pathlib import Path
 import numpy as np
 
 from cellocate_engine import CellocateError, open_model, parse_proteins, predict, read_dataset, read_proteins, recent
-from cellocate_engine.formats.pssm import pssm_text, read_pssms
+from cellocate_engine.formats.pssm import read_pssms
 from cellocate_engine.predictions import Predictions
 from cellocate_engine.report import write_report
 from cellocate_engine.residues import blosum_rows
-from tests.helpers import CLEAN, FIXTURES, THIO, write
+from tests.helpers import CLEAN, FIXTURES, THIO, pssm_text, write
 from tests.inputs import GENBANK, GENPEPT, SAME_LABELS, SAME_PROTEINS, zipped
 
 FINDINGS = FIXTURES / "findings"
@@ -72,7 +72,7 @@ READERS = {"proteins": _proteins, "labels": _labels, "pssm": _pssm, "model": _mo
 
 @cache
 def _seeds(reader):
-    profile = pssm_text(THIO[:15], blosum_rows(THIO[:15]), "")
+    profile = pssm_text(THIO[:15], blosum_rows(THIO[:15]))
     stored = FIXTURES / "format-1"
     seeds = {
         "proteins": [*SAME_PROTEINS.values(), GENBANK, GENPEPT, THIO],

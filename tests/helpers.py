@@ -48,6 +48,12 @@ def toy_records(per_class=12, seed=0):
     ]
 
 
+def pssm_text(sequence, scores):
+    """BLAST+'s layout, without the percentages."""
+    rows = (f"{i + 1:5} {sequence[i]}  " + "".join(f"{value:4}" for value in row) for i, row in enumerate(scores))
+    return "\n".join(["", "Last position-specific", " " * 12 + "   ".join(ALPHABET), *rows, "", "   K   Lambda", ""])
+
+
 def write(path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path

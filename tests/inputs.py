@@ -49,6 +49,7 @@ SAME_PROTEINS = {
     "lower case": with_sequences(str.lower),
     "wrapped": with_sequences(lambda text: f"{text[:60]}\n{text[60:]}"),
     "no final newline": CLEAN.rstrip(),
+    "quoted by excel": CLEAN.replace(">trxA thioredoxin", '">trxA thioredoxin"'),
     "gzip": gzip.compress(CLEAN.encode()),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
@@ -105,6 +106,11 @@ REFUSED = {
     "zip": (zipped({"a.fasta": CLEAN}), "Unpack"),
     "binary": (bytes(range(256)) * 4, "not a text file"),
     "empty": ("", "empty"),
+    "only a header": ("id,sequence\n", "no rows"),
+    "a protein a line": (f"{THIO}\n{OMPA}\n", "one protein or several"),
+    "pir": (f">P1;THIO\na small protein\n{THIO}*\n", "another format"),
+    "uniprot text": (f"ID   THIO_ECOLI  Reviewed; 109 AA.\nSQ   SEQUENCE\n     {THIO}\n//\n", "another format"),
+    "web page": ("<!DOCTYPE html>\n<html></html>", "web page"),
     "only spaces": (" \r\n", "empty"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-20], "gzip"),
     "header inside a line": (CLEAN.replace("\n>", ">"), "new line"),
@@ -157,7 +163,8 @@ SAME_LABELS = {
         "a.csv": _lines(
             [["ID", "Location", "Sequence"]]
             + [
-                [n, [p.upper(), p.lower().replace("_", " ") + " ", p][i % 3], s] for i, (n, p, s) in enumerate(LABELLED)
+                [n, [p.upper() + ".", p.lower().replace("_", " ") + " ", p][i % 3], s]
+                for i, (n, p, s) in enumerate(LABELLED)
             ],
             ",",
         )

@@ -95,8 +95,8 @@ def _on_cluster(sequences: Sequence[str], compute: Compute, job: Job, size: int)
     except (OSError, ValueError) as error:
         raise CellocateError(f"Cannot reach the Dask scheduler at {job.scheduler}. {advice}") from error
     with client:
-        if not client.nthreads():
-            job.tell("The cluster has no workers yet. The job starts when one joins.")
+        idle = "" if client.nthreads() else " It has no workers yet; the job starts when one joins."
+        job.tell(f"Sending {len(sequences):,} sequences to the cluster at {job.scheduler}.{idle}")
         futures = client.map(_on_worker, list(chunks(sequences, size)), compute=compute, pure=False)
         finished = as_completed(futures, loop=client.loop)
         del futures  # so that the cluster frees each batch once it is fetched

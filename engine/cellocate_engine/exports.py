@@ -7,13 +7,12 @@ import numpy as np
 
 from cellocate_engine import locations
 from cellocate_engine.dataset import Example
-from cellocate_engine.errors import explained
+from cellocate_engine.errors import CellocateError, explained, some
 from cellocate_engine.features.groups import compute_features, rows_by_sequence
 from cellocate_engine.files import StrPath, check_target, write_text
 from cellocate_engine.formats import tables
 from cellocate_engine.formats.names import file_names
 from cellocate_engine.formats.proteins import Protein
-from cellocate_engine.formats.pssm import pssm_text
 from cellocate_engine.formats.tables import Table
 from cellocate_engine.job import Job
 from cellocate_engine.learning.methods import Method, as_method
@@ -26,26 +25,26 @@ FEATURE_ENDINGS = (*tables.ENDINGS, ".libsvm", ".arff")
 def write_profiles(
     proteins: Sequence[Protein], folder: StrPath, profiles: Profiles | None = None, job: Job | None = None
 ) -> list[Path]:
-    """`<id>.pssm` for each protein that has a profile. The job is told of each that has none."""
-    job = job or Job()
-    names = file_names(protein.id for protein in proteins)
-    for protein in proteins:
-        if not protein.usable:
-            job.tell(f"{protein.id}: no file. {protein.note}")
+    """`<id>.pssm` for each protein with hits, and profiles.tsv, which says how each was made or why it was not."""
+    job, profiles = job or Job(), profiles or Profiles()
+    if profiles.pssm:
+        raise CellocateError("Profiles are made by searching a database (--db), not from other PSSM files.")
     rows = rows_by_sequence(proteins)
-    source = choose_source(profiles or Profiles(), list(rows), None, job)
+    source = choose_source(profiles, list(rows), None, job)
     with explained(f"create {folder}", "Choose another place."):
         Path(folder).mkdir(parents=True, exist_ok=True)
-    own_input = list(Path(source.request.pssm).rglob("*")) if source.request.pssm else []
-    written = []
+    names = file_names(protein.id for protein in proteins)
+    listing = [(protein.id, "", "", protein.note) for protein in proteins]
     for sequence, profile in source.profiles(list(rows), job):
         for row in rows[sequence]:
-            if profile.note:
-                job.tell(f"{proteins[row].id}: no file. {profile.note.partition(': BLOSUM62')[0]}")
-                continue
-            written.append(path := Path(folder, f"{names[row]}.pssm"))
-            write_text(path, [pssm_text(sequence, profile.scores, f"Made by {source}")], own_input)
-    return written
+            name = f"{names[row]}.pssm" if profile.text else ""
+            if name:
+                write_text(Path(folder, name), [profile.text])
+            listing[row] = (proteins[row].id, name, str(source), profile.note.partition(": BLOSUM62")[0])
+    tables.write_table(Table.from_rows(("id", "file", "made by", "note"), listing), Path(folder, "profiles.tsv"))
+    if missing := [name for name, file, *_ in listing if not file]:
+        job.tell(f"No profile for {some(missing)}; profiles.tsv says why.")
+    return [Path(folder, file) for _, file, *_ in listing if file]
 
 
 def _libsvm(examples: Sequence[Example], classes: tuple[str, ...], matrix: Array, job: Job) -> Iterator[str]:

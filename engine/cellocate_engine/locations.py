@@ -1,6 +1,7 @@
 """The locations that Cellocate knows by name, and how each is shown."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 PROKARYOTIC = (
@@ -59,8 +60,8 @@ def spaced(name: str) -> str:
 
 
 def spelling_key(name: str) -> str:
-    """Equal for names that differ only in case, spaces, underscores or hyphens between words."""
-    return re.sub(r"[\s_]|(?<=\w)-(?=[^\W\d])", "", name).casefold()
+    """Equal for names that differ only in case, spaces, underscores, hyphens between words or a final stop."""
+    return re.sub(r"[\s_]|(?<=\w)-(?=[^\W\d])", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
 
 
 def in_display_order(classes: Sequence[str]) -> tuple[str, ...]:

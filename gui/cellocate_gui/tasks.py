@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 
 from cellocate_engine.errors import Cancelled, CellocateError
 from cellocate_engine.job import Job
-from cellocate_gui.memory import remembered
 
 Work = Callable[[Job], Any]
 
@@ -20,6 +19,7 @@ class Task(QObject):
     A task is `important` if the user would want to be asked before it is cancelled."""
 
     running: ClassVar[set["Task"]] = set()
+    scheduler: ClassVar[str] = ""  # never remembered, so that sequences leave the PC only when asked this time
 
     told = Signal(str)
     _ended = Signal(object, object)
@@ -33,7 +33,7 @@ class Task(QObject):
         important: bool = False,
     ) -> None:
         super().__init__()
-        self.job = Job(scheduler=remembered.get("scheduler") or None, on_message=self.told.emit)
+        self.job = Job(scheduler=self.scheduler or None, on_message=self.told.emit)
         self.important = important
         self._owner, self._work, self._done, self._failed = owner, work, done, failed
         self._ended.connect(self._finish)

@@ -24,7 +24,7 @@ def test_every_way_of_labelling_gives_the_same_result(run, tmp_path, form):
 
 def test_merged_spellings_are_reported(tmp_path):
     notes = read_dataset(files_of("spellings", tmp_path)).notes()
-    assert "Merged into Cytoplasm: CYTOPLASM, cytoplasm, Cytoplasm." in notes
+    assert "Merged into Cytoplasm: CYTOPLASM., cytoplasm, Cytoplasm." in notes
 
 
 def test_classes_that_differ_by_a_sign_stay_apart(tmp_path):

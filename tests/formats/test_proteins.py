@@ -57,6 +57,11 @@ def test_repeated_ids_and_sequences_keep_a_row_each(predicted):
     assert rows[0]["confidence"] == rows[2]["confidence"] != rows[1]["confidence"]
 
 
+def test_greek_letters_survive(predicted):
+    name = "\N{GREEK SMALL LETTER ALPHA}-amylase \N{GREEK SMALL LETTER BETA}"
+    assert predicted(f">a {name}\nMKTLLLAAAGG\n")[0]["description"] == name
+
+
 def test_ids_are_kept_as_typed(predicted):
     ids = ["a|b/c:d", "0012", "é", "x" * 200, "CON", "abc", "ABC", "SEPT2", "1E5"]
     assert [row["id"] for row in predicted(fasta((name, THIO) for name in ids))] == ids

@@ -5,10 +5,10 @@ import pytest
 
 from cellocate_engine import CellocateError, Job, Profiles
 from cellocate_engine.formats.names import file_names
-from cellocate_engine.formats.pssm import parse_pssm, pssm_text, read_pssms
+from cellocate_engine.formats.pssm import parse_pssm, read_pssms
 from cellocate_engine.residues import ALPHABET, blosum_rows
 from cellocate_engine.search.profiles import NO_FILE_NOTE, choose_source
-from tests.helpers import OMPA, THIO, random_protein, write
+from tests.helpers import OMPA, THIO, pssm_text, random_protein, write
 from tests.inputs import zipped
 
 
@@ -24,13 +24,13 @@ def narrow_text(sequence, scores):
 def test_both_layouts_read_back_exactly(seed):
     sequence = random_protein(random.Random(seed), 5 + 7 * seed)
     scores = np.random.default_rng(seed).integers(-15, 14, (len(sequence), 20))
-    for text in (pssm_text(sequence, scores, "test"), narrow_text(sequence, scores).replace("\n", "\r\n")):
+    for text in (pssm_text(sequence, scores), narrow_text(sequence, scores).replace("\n", "\r\n")):
         residues, read = parse_pssm(text, "a")
         assert residues == sequence and (read == scores).all()
 
 
 def test_a_profile_cut_anywhere_is_refused_by_name():
-    text = pssm_text(THIO[:12], blosum_rows(THIO[:12]), "")
+    text = pssm_text(THIO[:12], blosum_rows(THIO[:12]))
     for end in range(text.index("Lambda")):
         with pytest.raises(CellocateError, match=r"PSSM cut\.pssm"):
             parse_pssm(text[:end], "cut.pssm")
@@ -47,7 +47,7 @@ def imported(path, sequences):
 
 @pytest.mark.parametrize("packed", [False, True])
 def test_profiles_are_matched_by_residues_under_any_name(tmp_path, packed):
-    files = {"1.txt": narrow_text(THIO, blosum_rows(THIO) + 1), "x": pssm_text(OMPA, blosum_rows(OMPA) + 2, "")}
+    files = {"1.txt": narrow_text(THIO, blosum_rows(THIO) + 1), "x": pssm_text(OMPA, blosum_rows(OMPA) + 2)}
     files |= {"README": "About these files", "._1.pssm": "\0\5"}
     (source := tmp_path / "profiles").mkdir()
     for name, text in files.items():
@@ -59,7 +59,7 @@ def test_profiles_are_matched_by_residues_under_any_name(tmp_path, packed):
 
 
 def test_it_stops_when_most_proteins_have_no_profile(tmp_path):
-    source = write(tmp_path / "p.zip", zipped({"a": pssm_text(THIO, blosum_rows(THIO), "")}))
+    source = write(tmp_path / "p.zip", zipped({"a": pssm_text(THIO, blosum_rows(THIO))}))
     with pytest.raises(CellocateError, match="no PSSM for 2 of the 3"):
         imported(source, [THIO, OMPA, OMPA[1:]])
 

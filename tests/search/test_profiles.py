@@ -44,6 +44,7 @@ def test_exact_profiles_are_those_of_the_reference_command(database, tmp_path):
         rounds.add(report.count("Results from round"))
         expected = parse_pssm(saved.read_text(), "")[1] if saved.exists() else blosum_rows(sequence)
         assert (ours[sequence].scores == expected).all()
+        assert ours[sequence].text == (saved.read_text() if saved.exists() else "")
     assert rounds == {1, 2, 3}, "no hits, early convergence and three full rounds are all covered"
     assert [sequence for sequence in ours if ours[sequence].note == NO_HITS_NOTE] == [orphan]
 
@@ -59,7 +60,8 @@ def test_fast_profiles_resemble_exact_ones_and_stay_apart_in_the_cache(database,
     orphan = random_protein(random.Random(0))
     fast, exact = (search(database, [*SEQUENCES[:9], orphan], way) for way in ("fast", "exact"))
     alike = [np.corrcoef(fast[s].scores.ravel(), exact[s].scores.ravel())[0, 1] for s in SEQUENCES[:9]]
-    assert np.median(alike) > 0.95 and min(alike) < 1
+    # Every third has only near relatives. The others have some that only a second round can reach.
+    assert min(alike[::3]) > 0.99 and 0.6 < min(alike) < 0.99
     assert fast[orphan].note == NO_HITS_NOTE
 
 
@@ -154,9 +156,14 @@ def test_imported_profiles_must_say_what_made_them(run, data, tmp_path):
 def test_the_profile_command_writes_files_that_import(run, database, tmp_path):
     records = [("sp|A|B", SEQUENCES[0]), ("CON", SEQUENCES[1]), ("orphan", random_protein(random.Random(0)))]
     printed = run("profile", write(tmp_path / "a.fa", fasta(records)), "--db", database, "-o", tmp_path / "öut put")
-    assert sorted(path.name for path in (tmp_path / "öut put").iterdir()) == ["_CON.pssm", "sp_A_B.pssm"]
-    assert "orphan: no file. No PSI-BLAST hits" in printed
-    assert "exact search" in (tmp_path / "öut put/_CON.pssm").read_text()
+    assert sorted(path.name for path in (tmp_path / "öut put").iterdir()) == [
+        "_CON.pssm",
+        "profiles.tsv",
+        "sp_A_B.pssm",
+    ]
+    first, _, orphan = read_rows(tmp_path / "öut put/profiles.tsv")
+    assert (first["id"], first["file"]) == ("sp|A|B", "sp_A_B.pssm") and first["made by"].startswith("exact search")
+    assert "No profile for orphan" in printed and orphan["note"] == "No PSI-BLAST hits"
     expected = search(database, SEQUENCES[:2])
     assert all((expected[residues].scores == scores).all() for residues, scores in read_pssms(tmp_path / "öut put"))
 

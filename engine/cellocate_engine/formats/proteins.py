@@ -28,7 +28,12 @@ _TRANSLATE = "Cellocate needs proteins: translate the genes first, for example w
 _LAYOUT = (string.whitespace + string.digits + "-.").encode()
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 _STANDARD = b"ACDEFGHIKLMNPQRSTVWY"
-_HEADER = re.compile(r"\n[ \t]*>(.*)")
+_HEADER = re.compile(r'\n[ \t]*(?:>(.*)|">(.*)")')  # Excel quotes a line that has a comma
+_OTHER_FORMATS = {
+    r"##gff|@.*\n[ACGTUN]+\n\+": f"describes DNA (GFF or FASTQ). {_TRANSLATE}",
+    r"ID   \w|>[PFDN][1LC];\w+\n.*[a-z] |CLUSTAL|# STOCKHOLM|HEADER   ": "is in another format. Save it as FASTA.",
+    r"<[!?]|<html": "is a web page or XML. Download the sequences as FASTA.",
+}
 _IGNORED = re.compile(r"^[ \t]*(?:[;#].*|//[ \t]*|ORIGIN[ \t]*)$|[\xa0\u200b\u2028]", re.MULTILINE)
 
 
@@ -90,7 +95,7 @@ def _fasta(text: str, file: str) -> Iterator[Protein]:
     while header:
         following = next(headers, None)
         number += 1
-        identifier, *description = header[1].strip().split(maxsplit=1) or [f"protein_{number}"]
+        identifier, *description = (header[1] or header[2] or "").strip().split(maxsplit=1) or [f"protein_{number}"]
         raw = text[header.end() : following.start() if following else None]
         yield _protein(identifier, "".join(description), raw, file)
         header = following
@@ -125,6 +130,12 @@ def _bare(text: str, file: str) -> Protein:
     protein = _protein("protein_1", "", text, file)
     if sum(map(protein.sequence.count, "BJOUZ")) > 0.05 * len(protein.sequence):
         raise CellocateError(f"{file} holds no protein sequence. Use FASTA format: a >name line, then the residues.")
+    # One sequence is wrapped evenly. Lines that are long or ragged are likelier to be a protein each.
+    widths = [width for line in _IGNORED.sub("", text).split("\n") if (width := sum(map(str.isalpha, line)))]
+    if len(widths) > 1 and protein.usable and (len(set(widths[:-1])) > 1 or not widths[-1] <= widths[0] <= 100):
+        raise CellocateError(
+            f"{file} has no header, and its lines may be one protein or several. Put a >name line above each protein."
+        )
     return protein
 
 
@@ -149,10 +160,11 @@ def _from_text(text: str, file: str, job: Job) -> list[Protein] | Sheet:
         raise CellocateError(f"{file} is empty. Give at least one protein sequence.")
     if start.startswith("LOCUS "):
         return _checked(_genbank(text, file), file, job)
-    if start.startswith("##gff") or re.match(r"@.*\n[ACGTUN]+\n\+", start):
-        raise CellocateError(f"{file} describes DNA (GFF or FASTQ). {_TRANSLATE}")
-    if start.startswith(">") or _HEADER.search(text):
-        return _checked(_fasta(text if not start.startswith(">") else text.lstrip(), file), file, job)
+    for pattern, problem in _OTHER_FORMATS.items():
+        if re.match(pattern, start):
+            raise CellocateError(f"{file} {problem}")
+    if _HEADER.match("\n" + start) or _HEADER.search(text):
+        return _checked(_fasta(text.lstrip(), file), file, job)
     # Residues pasted with tabs around their position numbers are no table.
     uncommented = _IGNORED.sub("", start)
     bare = re.fullmatch(r"[\sA-Z\d*.-]*|[\sa-z\d*.-]*", uncommented) and not re.search(r"\S\t\S", uncommented)

@@ -1,4 +1,4 @@
-"""PSI-BLAST's ASCII profiles: reading any generation of them, and writing them."""
+"""PSI-BLAST's ASCII profiles, of any generation."""
 
 import io
 import re
@@ -18,7 +18,6 @@ MAX_ZIP_RATIO = 100  # real profiles pack about 6 to 1
 
 _HEADER = re.compile(r"^[ \t]*" + r"[ \t]+".join(ALPHABET) + r"\b.*\n", re.MULTILINE)
 _ROW = re.compile(r"[ \t]*([0-9]{1,6})[ \t]+([A-Z*-])[ \t]((?:[ \t]*+-?[0-9]{1,5}+){20})")
-_TITLE = "Last position-specific scoring matrix computed"
 
 
 def residue_key(sequence: str) -> str:
@@ -53,14 +52,6 @@ def parse_pssm(text: str, name: str) -> tuple[str, Array]:
     if values.size != 20 * len(residues):
         raise broken("has scores that cannot be read")
     return "".join(residues), values.clip(-127, 127).astype(np.int8).reshape(-1, 20)
-
-
-def pssm_text(sequence: str, scores: Array, origin: str) -> str:
-    """The scores in PSI-BLAST's layout, from a profile that kept nothing else."""
-    letters = "".join(f"{letter:>4}" for letter in ALPHABET)
-    row_format = "%5d %s  " + "%4d" * 20
-    rows = (row_format % (index + 1, sequence[index], *row) for index, row in enumerate(scores.tolist()))
-    return "\n".join(["", _TITLE, " " * 9 + letters, *rows, "", f"{'K':>23}{'Lambda':>15}", origin, ""])
 
 
 def _contents(source: Path) -> Iterator[tuple[str, bytes]]:

@@ -147,6 +147,8 @@ def records(rows: Rows, name: str, columns: Columns, labelled: bool) -> list[dic
         wanted = set(map(_key, chosen.values()))
         header = max(rows[:_HEADER_WITHIN], key=lambda row: (len(wanted & set(map(_key, row))), _known_headers(row)))
         body = [row for row in rows[rows.index(header) :] if row != header]
+        if not body and _known_headers(header):
+            raise CellocateError(f"{name} has a header but no rows.")
         roles = [role for role in _HEADERS if labelled or role != "location"]
         places = {role: _column(role, header, chosen.get(role, ""), name, rows) for role in roles}
     found = {role: place for role, place in places.items() if place is not None}

@@ -12,6 +12,8 @@ from cellocate_engine.files import size_text
 
 MAX_INPUT_BYTES = 1_000_000_000
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference: protein files have no language to judge by
+
 ZIP = b"PK\x03\x04"
 _SAVE_AS_TEXT = "Save the sequences as plain text in FASTA format."
 _FOREIGN = {
@@ -52,7 +54,8 @@ def decode(content: bytes, name: str) -> str:
     for signature, kind in _FOREIGN.items():
         if content.startswith(signature):
             raise CellocateError(f"{name} is {kind}")
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100)
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise CellocateError(f"{name} is not a text file. {_SAVE_AS_TEXT}")
     return text

@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +10,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-import numpy as np
 
 from cellocate_engine.batches import Failure, compute_once, uncached
 from cellocate_engine.errors import CellocateError, SetupNeeded, counted, some
-from cellocate_engine.formats.pssm import read_pssms, residue_key
+from cellocate_engine.formats.pssm import parse_pssm, read_pssms, residue_key
 from cellocate_engine.job import Job, duration
 from cellocate_engine.residues import Array, blosum_rows
 from cellocate_engine.search import shortlist
@@ -93,6 +93,7 @@ class Profile:
     scores: Array
     note: str = ""
     failed: bool = False
+    text: str = ""  # psiblast's own file, where it was searched for
 
 
 def _origin(database: Database) -> Origin:
@@ -142,7 +143,7 @@ class Searched:
 
     @property
     def namespace(self) -> str:
-        return f"profile 1 {shortlist.SETTINGS if self.way == 'fast' else 'exact'} {self.database.identity}"
+        return f"pssm 1 {shortlist.SETTINGS if self.way == 'fast' else 'exact'} {self.database.identity}"
 
     def __str__(self) -> str:
         return f"{self.way} search of {self.origin}"
@@ -165,7 +166,8 @@ class Searched:
                     Profile(blosum_rows(sequence), f"The search failed twice: {value.reason}.", True),
                 )
             elif value:
-                yield sequence, Profile(np.frombuffer(value, np.int8).reshape(-1, 20))
+                text = zlib.decompress(value).decode("latin-1")
+                yield sequence, Profile(parse_pssm(text, "in the cache")[1], text=text)
             else:
                 yield sequence, Profile(blosum_rows(sequence), NO_HITS_NOTE)
 

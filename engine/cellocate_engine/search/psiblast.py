@@ -1,6 +1,8 @@
 """One protein's profile from the real psiblast."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +21,7 @@ _GIVE_UP_AFTER = 5
 
 
 def profile(psiblast: Path, sequence: str, where: Sequence[str], folder: Path, job: Job) -> bytes:
-    """The int8 scores that `-num_iterations 3 -evalue 0.001` saves.
+    """The file that `-num_iterations 3 -evalue 0.001` saves, compressed.
 
     That command saves round 2's matrix, or round 1's if round 2 converged, so round 3 need not run."""
     (folder / "query").write_text(f">query\n{sequence}\n")
@@ -37,13 +39,11 @@ def profile(psiblast: Path, sequence: str, where: Sequence[str], folder: Path, j
         if report.strip():
             raise ProgramFailed("psiblast found hits but wrote no profile; the disk may be full")
         return NO_HITS
-    try:
-        residues, scores = parse_pssm(saved[0 if "CONVERGED" in report else -1].read_text("latin-1"), "from psiblast")
-    except CellocateError as error:
-        raise ProgramFailed("psiblast wrote an incomplete profile; the disk may be full") from error
-    if len(residues) != len(sequence):
-        raise ProgramFailed("psiblast wrote a profile of another length")
-    return scores.tobytes()
+    text = saved[0 if "CONVERGED" in report else -1].read_text("latin-1")
+    with suppress(CellocateError):
+        if len(parse_pssm(text, "")[0]) == len(sequence):
+            return zlib.compress(text.encode("latin-1"), 3)
+    raise ProgramFailed("psiblast wrote an incomplete profile; the disk may be full")
 
 
 def each_protein(

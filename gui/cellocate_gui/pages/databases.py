@@ -12,9 +12,8 @@ from cellocate_engine.formats.tables import Table
 from cellocate_engine.job import Job
 from cellocate_engine.search import databases, downloads, programs
 from cellocate_engine.search.downloads import USUAL_SIZES, Offer
-from cellocate_gui.memory import remembered
 from cellocate_gui.pages.page import Page
-from cellocate_gui.tasks import Latest, Work
+from cellocate_gui.tasks import Latest, Task, Work
 from cellocate_gui.theme import GAP
 from cellocate_gui.widgets import dialogs
 from cellocate_gui.widgets.basics import button, card, column, form, label, menu_button, row, tooltip
@@ -78,9 +77,11 @@ class DatabasesPage(Page):
         self.mirror = QLineEdit(placeholderText="Optional: https://mirror.example.org")
         self.mirror.setToolTip(tooltip("Downloads come from here instead of NCBI and GitHub, under the same paths."))
         self.mirror.editingFinished.connect(self._set_mirror)
-        self.scheduler = QLineEdit(remembered.get("scheduler", ""), placeholderText="Optional: tcp://host:8786")
-        self.scheduler.setToolTip(tooltip("While this is filled in, sequences are sent to this Dask cluster."))
-        self.scheduler.textChanged.connect(lambda text: remembered.update(scheduler=text.strip()))
+        self.scheduler = QLineEdit(placeholderText="Optional: tcp://host:8786")
+        self.scheduler.setToolTip(
+            tooltip("While this is filled in, sequences are sent to this Dask cluster. It is cleared on closing.")
+        )
+        self.scheduler.textChanged.connect(lambda text: setattr(Task, "scheduler", text.strip()))
         addresses = row(form({"Download mirror": self.mirror}), form({"Dask cluster": self.scheduler}))
 
         self.body.addWidget(self.bar)

@@ -110,7 +110,7 @@ class PredictPage(Page):
         self.body.addWidget(self.bar)
         self.results = PredictionView()
         self._stack = QStackedWidget()
-        hint = "Give proteins, choose the kind of organism and press Predict. Your sequences stay on this PC."
+        hint = "Give proteins, choose the kind of organism and press Predict."
         self._stack.addWidget(empty_state("predict", "No predictions yet", hint))
         self._stack.addWidget(self.results)
         self.body.addWidget(self._stack, 1)
@@ -118,8 +118,9 @@ class PredictPage(Page):
 
     def refresh(self) -> None:
         def use(choices: dict[str, str]) -> None:
-            refill(self.model, choices)
-            choose(self.model, remembered.get("model"))
+            chosen = remembered.get("model", "")
+            refill(self.model, choices | ({chosen: Path(chosen).name} if chosen.endswith(ENDING) else {}))
+            choose(self.model, chosen)
             self._describe_model()
 
         self._listing.run(lambda _: _model_choices(), use, self.bar.notice.report)
@@ -128,7 +129,7 @@ class PredictPage(Page):
     def use_model(self, name: str) -> None:
         remembered["model"] = name
         if self.model.findData(name) < 0:
-            self.model.addItem(name, name)
+            self.model.addItem(Path(name).name, name)
         choose(self.model, name)
 
     def _model_changed(self) -> None:
