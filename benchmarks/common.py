@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 CELLOCATE = (sys.executable, str(Path(__file__).parents[1] / "main.py"))
 ECOLI = "as-users-bring/ecoli-uniprot.fasta.gz"
+PROKARYOTES = "prokaryotes/psortb.fasta.gz"
 EUKARYOTES = "eukaryotes/swissprot.fasta.gz"
 
 os.environ["BLAST_USAGE_REPORT"] = "false"

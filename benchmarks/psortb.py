@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.common import (
     CELLOCATE,
     ECOLI,
+    PROKARYOTES,
     empty_cache,
     percent,
     print_header,
@@ -49,7 +50,7 @@ def _psortb(proteins: list[Protein], folder: Path) -> dict[str, str]:
 def ecoli(options: Namespace) -> None:
     proteome, drawn = read_proteins(options.data / ECOLI), sample(options.data / ECOLI, 300, SEED)
     learned = {e.protein.sequence for e in (*older_examples(options.data, Job()), *recent_examples(options.data))}
-    learned |= set(read_dataset(options.data / "prokaryotes/psortb.fasta.gz").sequences)
+    learned |= set(read_dataset(options.data / PROKARYOTES).sequences)
     with empty_cache() as folder:
         theirs, seconds = timed(lambda: _psortb(drawn, folder))
         seconds *= residues(proteome) / residues(drawn)

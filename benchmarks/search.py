@@ -31,9 +31,10 @@ from cellocate_engine.learning.training import evaluate, train
 from cellocate_engine.predicting import predict
 from cellocate_engine.residues import Array, blosum_rows
 from cellocate_engine.search.databases import open_database, quoted
-from cellocate_engine.search.profiles import Profiles
+from cellocate_engine.search.profiles import Profiles, choose_source
 
 SAMPLE = 30
+SEED = 7  # fast search was tuned on other samples
 
 
 def _reference(proteins: list[Protein], database: Path, folder: Path) -> None:
@@ -54,7 +55,7 @@ def _scores(folder: Path, proteins: list[Protein]) -> list[Array]:
 
 def speed(options: Namespace) -> None:
     """Each run starts with an empty cache, so fast search builds its index each time."""
-    database, drawn = open_database(options.db).path, sample(options.data / ECOLI, 600, 2)
+    database, drawn = open_database(options.db).path, sample(options.data / ECOLI, 600, SEED)
     seconds: dict[tuple[str, int], float] = {}
     scores, peak = {}, 0.0
     for count in (1, SAMPLE, len(drawn)):
@@ -86,6 +87,10 @@ def models(options: Namespace) -> None:
         read_dataset(options.data / "papers/CL317.fasta"),
         [Profiles(options.db, "exact"), Profiles(options.db, "fast")],
     )
+    job = Job()
+    exact, fast = (dict(choose_source(way, [], None, job).profiles(dataset.sequences, job)) for way in ways)
+    alike = [np.corrcoef(exact[sequence].scores.ravel(), fast[sequence].scores.ravel())[0, 1] for sequence in exact]
+    print(f"On CL317, fast profiles correlate with exact ones at a median of {np.median(alike):.3f}.\n")
     print_header("CL317, ctm-aeca-lda-svm, %", "exact", "fast")
     for scheme in (Validation("random", 10), Validation("families", 10)):
         seeds = [replace(scheme, seed=seed) for seed in range(5)]

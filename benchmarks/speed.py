@@ -5,6 +5,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.common import (
     CELLOCATE,
     ECOLI,
+    PROKARYOTES,
     empty_cache,
     print_header,
     print_row,
@@ -26,8 +28,13 @@ from benchmarks.common import (
 )
 from cellocate_engine import recent
 from cellocate_engine.cache import clear_cache
+from cellocate_engine.exports import write_features
+from cellocate_engine.formats.labels import read_dataset
 from cellocate_engine.formats.proteins import Protein, read_proteins
 from cellocate_engine.formats.tables import write_table
+from cellocate_engine.learning.families import find_families
+from cellocate_engine.learning.model import save_model
+from cellocate_engine.learning.training import train
 from cellocate_engine.predicting import predict
 from cellocate_gui import app
 from cellocate_gui.tasks import Task
@@ -75,6 +82,24 @@ def engine(options: Namespace) -> None:
             clear_cache()
             api = timed(lambda: write_table(predict(read_proteins(source), model).table(), target))[1]  # noqa: B023
         print_row(model, f"{count:,}", f"{api:.2f}", f"{seconds:.2f}", f"{memory:.2f}")
+
+
+def training(options: Namespace) -> None:
+    """Families are found once beforehand; the window shows them before Train is pressed."""
+    print_header("5,000 proteins, sequence method", "Python API, s", "command line, s")
+    with empty_cache() as folder:
+        source = write_fasta(folder / "set.fasta", sample(options.data / PROKARYOTES, 5000, 5))
+        find_families(read_dataset(source).sequences)
+        for name, target, call in (
+            (
+                "features",
+                folder / "f.csv",
+                lambda to: write_features(read_dataset(source).examples, "sequence", to),
+            ),
+            ("train", folder / "m.cellocate", lambda path: save_model(train(read_dataset(source), "sequence"), path)),
+        ):
+            seconds, _ = timed_command([*CELLOCATE, name, source, "--method", "sequence", "-o", target])
+            print_row(name, f"{timed(partial(call, target))[1]:.1f}", f"{seconds:.1f}")
 
 
 def _watch(action: Callable[[], object]) -> str:
@@ -133,6 +158,10 @@ def window(options: Namespace) -> None:
         _watch(lambda: main.show_page("Train"))
         print_row("open the example to train", _watch(lambda: main.train.open_files([EXAMPLE])))
         print_row("train on it", _watch(main.train.run))
+        labelled = write_fasta(folder / "set.fasta", sample(options.data / PROKARYOTES, 5000, 5))
+        print_row("open 5,000 to train, with their families", _watch(lambda: main.train.open_files([labelled])))
+        main.train.methods.check_only(["sequence"])
+        print_row("train on them, sequence method", _watch(main.train.run))
         main.predict.use_model(OFFLINE)
         _watch(lambda: main.show_page("Predict"))
         counts = (1, 5000, 100_000)
@@ -147,4 +176,4 @@ def window(options: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, start, engine, window)
+    run_parts(__doc__, start, engine, training, window)

@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks.common import (
     CELLOCATE,
     EUKARYOTES,
+    PROKARYOTES,
     empty_cache,
     percent,
     print_header,
@@ -29,7 +30,7 @@ def families(options: Namespace) -> None:
         "5,000 proteins from", "seconds", "families", "DIAMOND's pairs at 40% identity", "in one family, %",
         "of those over half the shorter protein, %",
     )  # fmt: skip
-    for source in (EUKARYOTES, "prokaryotes/psortb.fasta.gz"):
+    for source in (EUKARYOTES, PROKARYOTES):
         sequences = [protein.sequence for protein in sample(options.data / source, 5000, 3)]
         with empty_cache() as folder:
             found, seconds = timed(lambda: find_families(sequences))  # noqa: B023

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks.common import PROKARYOTES
 from cellocate_engine.dataset import Dataset, Example
 from cellocate_engine.formats.labels import read_dataset
 from cellocate_engine.formats.proteins import Protein
@@ -40,7 +41,7 @@ def recent_examples(data: Path) -> tuple[Example, ...]:
 def older_examples(data: Path, job: Job) -> list[Example]:
     """Both mPLoc sets and one of each close family in PSORTb's, without copies of recent proteins, and decoys."""
     mploc = read_dataset([data / "papers/Gpos-mPLoc.fasta", data / "papers/Gneg-mPLoc.fasta"]).relabelled(_MPLOC_NAMES)
-    examples = [*mploc.examples, *read_dataset(data / "prokaryotes/psortb.fasta.gz").examples]
+    examples = [*mploc.examples, *read_dataset(data / PROKARYOTES).examples]
     families = find_families([example.protein.sequence for example in examples], 0.45, 0.7, job)
     sequences = {example.protein.sequence for example in recent_examples(data)}
     represented, kept = set(), []

@@ -28,7 +28,8 @@ _TRANSLATE = "Cellocate needs proteins: translate the genes first, for example w
 _LAYOUT = (string.whitespace + string.digits + "-.").encode()
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 _STANDARD = b"ACDEFGHIKLMNPQRSTVWY"
-_HEADER = re.compile(r'\n[ \t]*(?:>(.*)|">(.*)")')  # Excel quotes a line that has a comma
+_HEADER_LINE = r'[ \t]*(?:>(.*)|">(.*)")'  # Excel quotes a line that has a comma
+_FIRST_HEADER, _HEADER = re.compile(_HEADER_LINE), re.compile("\n" + _HEADER_LINE)
 _OTHER_FORMATS = {
     r"##gff|@.*\n[ACGTUN]+\n\+": f"describes DNA (GFF or FASTQ). {_TRANSLATE}",
     r"ID   \w|>[PFDN][1LC];\w+\n.*[a-z] |CLUSTAL|# STOCKHOLM|HEADER   ": "is in another format. Save it as FASTA.",
@@ -82,15 +83,13 @@ def _is_nucleic(letters: bytes) -> bool:
     return len(others) <= 0.05 * len(letters) and sum(base in letters for base in b"ACGTU") >= 3
 
 
-def _fasta(text: str, file: str) -> Iterator[Protein]:
-    text = "\n" + text
-    headers = _HEADER.finditer(text)
-    header = next(headers, None)
-    assert header
-    if stray := _IGNORED.sub("", text[: header.start()]).strip():
+def _fasta(text: str, first: re.Match[str], file: str) -> Iterator[Protein]:
+    headers = _HEADER.finditer(text, first.end())
+    if stray := _IGNORED.sub("", text[: first.start()]).strip():
         raise CellocateError(
             f"{file}: {stray.splitlines()[0][:40]!r} stands before the first > header. Give it a header, or remove it."
         )
+    header: re.Match[str] | None = first
     number = 0
     while header:
         following = next(headers, None)
@@ -163,8 +162,8 @@ def _from_text(text: str, file: str, job: Job) -> list[Protein] | Sheet:
     for pattern, problem in _OTHER_FORMATS.items():
         if re.match(pattern, start):
             raise CellocateError(f"{file} {problem}")
-    if _HEADER.match("\n" + start) or _HEADER.search(text):
-        return _checked(_fasta(text.lstrip(), file), file, job)
+    if first := _FIRST_HEADER.match(text) or _HEADER.search(text):
+        return _checked(_fasta(text, first, file), file, job)
     # Residues pasted with tabs around their position numbers are no table.
     uncommented = _IGNORED.sub("", start)
     bare = re.fullmatch(r"[\sA-Z\d*.-]*|[\sa-z\d*.-]*", uncommented) and not re.search(r"\S\t\S", uncommented)

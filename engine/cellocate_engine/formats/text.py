@@ -63,4 +63,7 @@ def decode(content: bytes, name: str) -> str:
 
 def plain_lines(text: str) -> str:
     """One kind of line end, and none of the marks that joining or editing files leaves in them."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").replace("\x1a", "")
+    for old, new in (("\r\n", "\n"), ("\r", "\n"), ("\ufeff", ""), ("\x1a", "")):
+        if old[0] in text:  # far quicker than a replacement that finds nothing
+            text = text.replace(old, new)
+    return text

@@ -143,7 +143,8 @@ class Searched:
 
     @property
     def namespace(self) -> str:
-        return f"pssm 1 {shortlist.SETTINGS if self.way == 'fast' else 'exact'} {self.database.identity}"
+        settings = f"{shortlist.SETTINGS} {shortlist.SHORTLIST}" if self.way == "fast" else "exact"
+        return f"pssm 1 {settings} {self.database.identity}"
 
     def __str__(self) -> str:
         return f"{self.way} search of {self.origin}"
@@ -152,8 +153,8 @@ class Searched:
         """Fitted to searches of Swiss-Prot on a current core; good to a factor of about two."""
         size, count, residues = self.database.residues / 1.8e8, len(sequences), sum(map(len, sequences))
         if self.way == "exact":
-            return count * (0.05 + 0.5 * size) + residues * 0.008 * size
-        return size * (25 * math.ceil(count / shortlist.BATCH) + residues * 4e-5) + count * 0.07 + residues * 1e-4
+            return count * (0.05 + 0.6 * size) + residues * 0.011 * size
+        return size * (25 * math.ceil(count / shortlist.BATCH) + residues * 2e-4) + count * 0.06 + residues * 3e-4
 
     def profiles(self, sequences: Sequence[str], job: Job) -> Iterator[tuple[str, Profile]]:
         fast = self.way == "fast"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from cellocate_engine import home
@@ -17,8 +18,10 @@ from cellocate_engine.search.databases import Database
 from cellocate_engine.search.programs import require_program, run, started
 from cellocate_engine.search.psiblast import NO_HITS, each_protein, profile
 
-BATCH = 2500
-SETTINGS = "--sensitive --max-target-seqs 300 --evalue 10 --masking 0 --motif-masking 0 --algo 1"
+BATCH = 2000
+SHORTLIST = 300
+# As many hits as psiblast itself keeps, and weak ones too: its second round may find them significant.
+SETTINGS = "--very-sensitive --max-target-seqs 1050 --evalue 1000 --masking 0 --motif-masking 0 --algo 1"
 _BLOCK = ("--block-size", "0.3")  # billions of residues read at a time, which bounds the memory
 
 
@@ -61,8 +64,10 @@ def _shortlists(batch: Sequence[str], index: Path, folder: Path, job: Job) -> It
     unmatched = dict(enumerate(batch))
     with (folder / "hits").open() as lines:
         for number, hits in groupby(map(str.split, lines), key=lambda hit: int(hit[0])):
-            # In the database's order, as psiblast would meet them.
-            in_order = sorted({int(hit[1]): hit[2] for hit in hits}.items())
+            ranked = list({int(hit[1]): hit[2] for hit in hits}.items())
+            # Spread over the ranking: the best hits alone are near copies, and a profile needs variety.
+            kept = np.linspace(0, len(ranked) - 1, min(SHORTLIST, len(ranked))).astype(int)
+            in_order = sorted(ranked[rank] for rank in kept)  # as psiblast would meet them in the database
             yield unmatched.pop(number), "".join(f">s{place}\n{subject}\n" for place, subject in in_order)
     yield from ((query, "") for query in unmatched.values())
 
