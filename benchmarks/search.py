@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.common import (
     CELLOCATE,
@@ -22,11 +23,14 @@ from benchmarks.common import (
     write_fasta,
 )
 from cellocate_engine.dataset import Dataset
+from cellocate_engine.features.groups import compute_features
 from cellocate_engine.formats.labels import read_dataset
 from cellocate_engine.formats.proteins import Protein
 from cellocate_engine.formats.pssm import read_pssms
 from cellocate_engine.job import Job
 from cellocate_engine.learning.folds import Validation
+from cellocate_engine.learning.methods import PRESETS
+from cellocate_engine.learning.rotation_forest import RotationForest
 from cellocate_engine.learning.training import evaluate, train
 from cellocate_engine.predicting import predict
 from cellocate_engine.residues import Array, blosum_rows
@@ -98,6 +102,8 @@ def models(options: Namespace) -> None:
             [evaluate(dataset, "ctm-aeca-lda-svm", one, way).best.scores.accuracy for one in seeds] for way in ways
         )
         print_row(f"10 folds ({scheme.scheme}), mean of 5 seeds", *(percent(np.mean(part)) for part in scores))
+    jackknifed = (evaluate(dataset, "ctm-aeca-lda-svm", Validation("jackknife"), way).best.scores for way in ways)
+    print_row("jackknife", *(percent(scores.accuracy) for scores in jackknifed))
     folds = evaluate(dataset, "sequence", Validation("random", 10)).folds
     for trained_on in ways:
         right = np.zeros((len(ways), len(folds)), bool)
@@ -111,5 +117,22 @@ def models(options: Namespace) -> None:
         print_row(f"trained on {trained_on.search} profiles, given the column's", *map(percent, right.mean(axis=1)))
 
 
+def forest(options: Namespace) -> None:
+    dataset, blocks, job = read_dataset(options.data / "papers/CL317.fasta"), PRESETS["rotation-forest"].blocks, Job()
+    proteins, classes = [e.protein for e in dataset.examples], np.array([e.labels[0] for e in dataset.examples])
+    fast, exact = (
+        compute_features(proteins, blocks, choose_source(Profiles(options.db, way), [], None, job), job).matrix(
+            blocks, np.arange(len(classes))
+        )
+        for way in ("fast", "exact")
+    )
+    right = np.zeros(2)
+    for rest, held in StratifiedKFold(10, shuffle=True, random_state=0).split(fast, classes):
+        fitted = RotationForest(random_state=0).fit(fast[rest], classes[rest])
+        right += [np.sum(fitted.predict(given[held]) == classes[held]) for given in (exact, fast)]
+    print_header("CL317, Rotation Forest, %", "exact", "fast")
+    print_row("trained on fast profiles, given the column's", *map(percent, right / len(classes)))
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, speed, models)
+    run_parts(__doc__, speed, models, forest)

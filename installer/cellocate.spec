@@ -22,12 +22,17 @@ analysis = Analysis(
     datas=[
         *collect_data_files("cellocate_resources"),
         *collect_data_files("aaindex"),
-        *collect_data_files("archspec"),
+        *collect_data_files("archspec", includes=["**/*.json"]),
         # Versions for results' records, and every library's licence.
         *copy_metadata("cellocate", recursive=True),
     ],
+    module_collection_mode={"archspec": "py"},  # it finds its data through its own folders
     excludes=["dask", "distributed", "hf_xet", "matplotlib", "mypy", "PIL", "pytest", "tkinter", "torch"],
 )
+# Parts of Qt that a widgets app in one language never loads.
+unused = ("translations", "libqgtk3", "libgtk", "libgdk", "Qt6Qml", "Qt6Quick", "Qt6Pdf", "opengl32sw")
+analysis.binaries = [entry for entry in analysis.binaries if not any(name in entry[0] for name in unused)]
+analysis.datas = [entry for entry in analysis.datas if not any(name in entry[0] for name in unused)]
 code = PYZ(analysis.pure)
 
 details = {}

@@ -175,9 +175,11 @@ def large(database, monkeypatch):
     monkeypatch.setattr(profiles, "open_database", lambda _: type(opened)(**vars(opened) | {"residues": 180_000_000}))
 
 
-def chosen_way(sequences):
-    messages = []
-    return choose_source(Profiles("large"), sequences, None, Job(1, on_message=messages.append)).way, " ".join(messages)
+def chosen_way(sequences, learned_from=None):
+    messages, needed = [], learned_from and profiles.Origin("Swiss-Prot", 180_000_000, learned_from)
+    return choose_source(Profiles("large"), sequences, needed, Job(1, on_message=messages.append)).way, " ".join(
+        messages
+    )
 
 
 def test_the_quicker_way_is_taken_and_a_long_search_is_estimated(large, diamond):
@@ -186,7 +188,14 @@ def test_the_quicker_way_is_taken_and_a_long_search_is_estimated(large, diamond)
     assert way == "fast" and "72 profiles by fast search" in message and "about" in message
 
 
+def test_a_model_gets_the_kind_of_profile_that_it_learned_from(large, diamond):
+    assert chosen_way(SEQUENCES[:1], "fast")[0] == "fast"
+    way, message = chosen_way(SEQUENCES, "exact")
+    assert way == "exact" and "With fast search, this would take" in message
+
+
 def test_without_diamond_the_search_is_exact_and_says_what_it_would_save(large, monkeypatch):
     monkeypatch.setattr(profiles, "find_program", lambda name: None if name == "diamond" else shutil.which(name))
     way, message = chosen_way(SEQUENCES)
     assert way == "exact" and "With DIAMOND installed" in message
+    assert chosen_way(SEQUENCES[:1], "fast")[0] == "exact"

@@ -32,7 +32,12 @@ def _job_command(commands: Any, name: str, purpose: str, inputs: str, output: st
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send searches and embeddings to a Dask cluster")
     profiles = parser.add_argument_group("profiles, for methods that use them")
     profiles.add_argument("--db", default="", metavar="NAME|PATH", help="BLAST database to search")
-    profiles.add_argument("--search", choices=("auto", "exact", "fast"), default="auto", help="default: the quicker")
+    profiles.add_argument(
+        "--search",
+        choices=("auto", "exact", "fast"),
+        default="auto",
+        help="default: as the model learned, or else the quicker",
+    )
     profiles.add_argument("--pssm", default="", metavar="FOLDER|ZIP", help="existing PSSM files")
     profiles.add_argument(
         "--pssm-from", default="", metavar="DB", help="what made them: swissprot, uniref50, uniref90, nr, "

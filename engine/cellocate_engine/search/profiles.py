@@ -33,6 +33,7 @@ class Origin(msgspec.Struct, frozen=True):
 
     name: str
     residues: Annotated[int, msgspec.Meta(gt=0, lt=10**16)] | None  # None: imported, and not said
+    search: Literal["exact", "fast"] | None = None  # None: imported
 
     def distance(self, other: "Origin") -> float:
         if self.residues and other.residues:
@@ -62,7 +63,7 @@ WELL_KNOWN = {
 
 
 class Profiles(msgspec.Struct, frozen=True):
-    """What the user asked for. With nothing set, a suitable known database is searched the quicker way."""
+    """What the user asked for. With nothing set, a suitable known database is searched the best way."""
 
     database: str = ""
     search: Literal["auto", "exact", "fast"] = "auto"
@@ -135,7 +136,7 @@ class Searched:
 
     @property
     def origin(self) -> Origin:
-        return _origin(self.database)
+        return msgspec.structs.replace(_origin(self.database), search=self.way)
 
     @property
     def request(self) -> Profiles:
@@ -210,15 +211,25 @@ def _database(needed: Origin | None) -> Database:
     return next(iter(usable.values()))
 
 
-def _quicker(database: Database, sequences: Sequence[str], job: Job) -> Searched:
+def _unless_told(database: Database, sequences: Sequence[str], needed: Origin | None, job: Job) -> Searched:
+    """The way that made a model's own profiles, since the other costs it about 4 points; or else the quicker."""
     exact, fast = Searched(database, "exact"), Searched(database, "fast")
+    learned_from, has_diamond = needed and needed.search, find_program("diamond") is not None
+    if learned_from == "fast":
+        if not has_diamond:
+            job.tell(
+                "This model learned from fast profiles. Without DIAMOND it gets exact ones, and is a little worse."
+            )
+        return fast if has_diamond else exact
     # Judged on the whole job, not on what is left of it, so that a resumed job goes on the same way.
     if exact.core_seconds(sequences) < fast.core_seconds(sequences) + 5 or not uncached(exact.namespace, sequences):
         return exact
-    if find_program("diamond"):
+    if has_diamond and not learned_from:
         return fast
     slow, quick = (duration(way.core_seconds(sequences) / job.threads) for way in (exact, fast))
-    job.tell(f"With DIAMOND installed (Databases page), this search would take about {quick} instead of {slow}.")
+    means = "With fast search" if has_diamond else "With DIAMOND installed (Databases page)"
+    price = ", but this model learned from exact profiles and would be a little worse" if learned_from else ""
+    job.tell(f"{means}, this would take about {quick} instead of {slow}{price}.")
     return exact
 
 
@@ -238,7 +249,11 @@ def choose_source(request: Profiles, sequences: Sequence[str], needed: Origin | 
         return Imported(origin, msgspec.structs.replace(request, pssm=str(Path(request.pssm).absolute())))
     database = open_database(request.database) if request.database else _database(needed)
     distinct = list(dict.fromkeys(sequences))
-    source = _quicker(database, distinct, job) if request.search == "auto" else Searched(database, request.search)
+    source = (
+        _unless_told(database, distinct, needed, job)
+        if request.search == "auto"
+        else Searched(database, request.search)
+    )
     seconds = source.core_seconds(to_do := uncached(source.namespace, distinct)) / job.threads
     if seconds > _WORTH_TELLING_SECONDS:
         job.tell(f"{counted(len(to_do), 'profile')} by {source}: about {duration(seconds)} on this PC.")

@@ -24,7 +24,7 @@ class ProfilePicker(QWidget):
         self._databases: dict[str, str] = {}
         self._listing = Latest(self)
         self.source = combo({}, "Profiles from")
-        self.search = combo({"auto": "Whichever is quicker", "exact": "Exact", "fast": "Fast (DIAMOND)"}, "Search")
+        self.search = combo({"auto": "Automatic", "exact": "Exact", "fast": "Fast (DIAMOND)"}, "Search")
         self.search.setToolTip(
             tooltip("Exact runs PSI-BLAST on the whole database; fast, on a shortlist from DIAMOND.")
         )
