@@ -55,7 +55,8 @@ class Predictions(msgspec.Struct, frozen=True):
         shape = len(self.proteins), len(self.classes)
         check_array(self.called, *shape, kind="b")
         require(self.probabilities.shape == shape and self.probabilities.dtype == np.float32, "wrong shape")
-        require(not ((self.probabilities < 0) | (self.probabilities > 1)).any(), "impossible probabilities")
+        uncalled = np.isnan(self.probabilities).all(axis=1, keepdims=True)
+        require((uncalled | (self.probabilities >= 0) & (self.probabilities <= 1)).all(), "impossible probabilities")
         require(len(self.notes) == len(self.proteins), "the notes do not match the proteins")
 
     @property

@@ -48,7 +48,20 @@ QPushButton#flat {{ border: none; background: transparent; padding: 2px 5px }}
 QPushButton#flat:hover, QPushButton#flat:focus {{ background: {selected} }}
 QLineEdit, QPlainTextEdit {{ background: {paper}; border: 1px solid {line}; border-radius: 6px; padding: 4px }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent} }}
-QComboBox, QSpinBox {{ min-height: 26px }}
+QComboBox, QSpinBox {{ min-height: 24px }}
+QCheckBox::indicator, QListWidget::indicator {{ width: 13px; height: 13px; border: 1px solid {muted};
+    border-radius: 3px }}
+QCheckBox::indicator:checked, QListWidget::indicator:checked {{ background: {accent}; border-color: {accent};
+    image: url("{check}") }}
+QCheckBox:focus {{ background: {selected} }}
+QScrollBar:vertical {{ background: {paper}; width: 12px }}
+QScrollBar:horizontal {{ background: {paper}; height: 12px }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 3px }}
+QScrollBar::handle:vertical {{ min-height: 30px }}
+QScrollBar::handle:horizontal {{ min-width: 30px }}
+QScrollBar::handle:hover {{ background: {muted} }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
 QTableView, QListWidget {{ background: {paper}; border: 1px solid {line} }}
 QTableView:focus, QListWidget:focus {{ border-color: {accent} }}
 QHeaderView {{ background: {paper} }}
@@ -90,7 +103,7 @@ class _Theme(QObject):
         for one in (role.WindowText, role.Text, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(ink.muted))
         application.setPalette(palette)
-        application.setStyleSheet(_STYLE.format(**vars(ink)))
+        application.setStyleSheet(_STYLE.format(**vars(ink), check=(ICONS / "check.svg").as_posix()))
         self.changed.emit()
 
 

@@ -64,9 +64,13 @@ class Table:
     def _plain(self, values: Column) -> list[Any]:
         if isinstance(values, np.ndarray):
             if values.dtype.kind == "f":
-                # Through text, so that a float32 0.1 is not written as 0.10000000149.
-                exact = values.astype(str) if self.decimals is None else values
-                values = exact.astype(float) if self.decimals is None else exact.astype(float).round(self.decimals)
+                known = np.where(np.isnan(values), np.nan, values)  # a file may hold a NaN that traps
+                # Unrounded values go through text, so that a float32 0.1 is not written as 0.10000000149.
+                values = (
+                    known.astype(str).astype(float)
+                    if self.decimals is None
+                    else known.astype(float).round(self.decimals)
+                )
             return [None if value != value else value for value in values.tolist()]
         return [
             (round(value, self.decimals or 12) if math.isfinite(value) else None) if isinstance(value, float) else value

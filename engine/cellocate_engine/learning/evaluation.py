@@ -93,7 +93,7 @@ class Evaluation(msgspec.Struct, frozen=True):
         scores = outcome.scores
         return (
             f"{scores.accuracy:.1%} right {self.validation.meaning} (95% interval {scores.interval[0]:.1%} to "
-            f"{scores.interval[1]:.1%}). Always answering the largest class gives {scores.baseline:.1%}."
+            f"{scores.interval[1]:.1%}). The largest class alone gives {scores.baseline:.1%}."
         )
 
     def _table(self, table: Table) -> Table:

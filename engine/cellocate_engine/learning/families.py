@@ -37,7 +37,10 @@ def _candidates(sequences: Sequence[str], job: Job) -> Array:
     """For each protein, those that share most rare seed words with it beyond what their lengths explain."""
     from scipy.sparse import csr_array
 
-    words = [_seed_words(sequence) for sequence in sequences]
+    words = []
+    for sequence in sequences:
+        job.check()
+        words.append(_seed_words(sequence))
     sizes = np.array([len(found) for found in words])
     columns = np.concatenate(words)
     frequency = np.bincount(columns, minlength=len(_SEEDS) * 10**6)

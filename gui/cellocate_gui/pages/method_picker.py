@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from cellocate_engine.errors import CellocateError
@@ -115,15 +115,17 @@ class MethodPicker(QWidget):
         return [m.varied(size=self.model_size.currentData()) if m.needs_weights else m for m in checked]
 
     def add(self, methods: list[Method]) -> None:
+        line = self.list.fontMetrics().height() + 5
         for method in methods:
             if method not in self._methods:
                 item = QListWidgetItem(_PRESET_TEXTS.get(method.name, method.name))
                 item.setToolTip(tooltip(method.recipe))
                 item.setCheckState(Qt.CheckState.Checked)
+                item.setSizeHint(QSize(0, line))
                 self._methods.append(method)
                 self.list.addItem(item)
             self.list.item(self._methods.index(method)).setCheckState(Qt.CheckState.Checked)
-        self.list.setFixedHeight(min(self.list.count(), 8) * (self.list.fontMetrics().height() + 4) + 6)
+        self.list.setFixedHeight(min(self.list.count(), 8) * line + 6)
         self.list.scrollToBottom()
         self._changed()
 

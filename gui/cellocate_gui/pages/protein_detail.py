@@ -3,6 +3,7 @@
 from itertools import compress
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from cellocate_engine import locations
@@ -50,12 +51,12 @@ class ProteinDetail(QWidget):
                     "Hydropathy along the sequence", self.track, "Above the dotted line, a membrane helix is likely."
                 ),
                 self.explanation,
-                self.bar,
                 self._profile_part,
             )
         )
         heading = row(self.call, self.explain_button, self.diagram.export_button, grow=self.call)
-        self.setLayout(column(scrolling(column(heading, self.name, self.note, self._figures, None))))
+        self._area = scrolling(column(heading, self.bar, self.name, self.note, self._figures, None))
+        self.setLayout(column(self._area))
         self.setMinimumWidth(300)
         self.clear()
 
@@ -74,7 +75,7 @@ class ProteinDetail(QWidget):
         self.clear()
         shown = self._shown = (result, table_row)
         protein, found = result.proteins[table_row], result.probabilities[table_row]
-        self.name.setText(f"{protein.id[:200]} {protein.description[:110]}")
+        self.name.setText(f"{protein.id[:200]} {protein.description[:90]}")
         self.note.setText(result.notes[table_row])
         self.note.setVisible(bool(result.notes[table_row]))
         if np.isnan(found[0]):
@@ -111,6 +112,7 @@ class ProteinDetail(QWidget):
                 self.track.show_track(shown[0].proteins[shown[1]].sequence, explanation)
                 self.explanation.setText(f"{explanation} Orange bars show each stretch's share.")
                 self.explanation.show()
+                QTimer.singleShot(30, self, lambda: self._area.ensureWidgetVisible(self.explanation))  # once laid out
 
         self.bar.run(
             lambda job: explain(*shown, job=job),

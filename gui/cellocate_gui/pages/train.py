@@ -84,8 +84,8 @@ class TrainPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(empty_state("train", "Start with proteins whose locations you know", _FORMS))
         self._stack.addWidget(card(column(self.tabs)))
-        right = column(self.bar, self._stack, grow=self._stack)
-        self.body.addLayout(row(settings, right, grow=right), 1)
+        self.body.addWidget(self.bar)
+        self.body.addLayout(row(settings, self._stack, grow=self._stack), 1)
 
     def refresh(self) -> None:
         self.methods.profile_picker.refresh()

@@ -43,7 +43,7 @@ class ValidationPicker(QWidget):
         fields = {
             "Test file": self.test_button,
             "Folds": self.folds,
-            "Family from": self.identity,
+            "Family at": self.identity,
             "over": self.coverage,
         }
         self._form = form({**fields, "Seed": self.seed})

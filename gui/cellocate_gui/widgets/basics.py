@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -28,6 +28,18 @@ from cellocate_gui.theme import GAP, icon
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is empty space that stretches
 Action = Callable[[], object]
+
+
+_LABEL_WIDTH = 72  # so that the fields of neighbouring forms line up
+
+
+class _NoWheel(QObject):
+    """Scrolling a column of settings must not change them."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if is_wheel := event.type() == QEvent.Type.Wheel:
+            event.ignore()
+        return is_wheel
 
 
 def tooltip(text: str) -> str:
@@ -138,7 +150,12 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for text, field in fields.items():
-        layout.addRow(text, field)
+        name = label(text, wrap=False)
+        name.setMinimumSize(max(name.sizeHint().width(), _LABEL_WIDTH), 28)
+        name.setBuddy(field)
+        layout.addRow(name, field)
+        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        field.installEventFilter(_NoWheel(field))
     return layout
 
 
