@@ -65,7 +65,7 @@ SAME_PROTEINS = {
     "xlsx": workbook([["My proteins"], [], ["ID", "Product", "Protein sequence"], *_ROWS], cover=True),
 }
 
-GENBANK = f"""LOCUS       NODE_1_length_300_cov_12.3456 300 bp   DNA linear
+GENBANK = f"""LOCUS       NODE_1_length_300_cov_12.3456300 bp   DNA linear
 DEFINITION  Test contig.
 FEATURES             Location/Qualifiers
      CDS             1..30

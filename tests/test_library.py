@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from cellocate_engine import explain, library, open_model, parse_proteins, predict
-from cellocate_engine.locations import PROKARYOTIC
 from cellocate_resources import MODELS
 from tests.helpers import CLEAN, FIXTURES, OMPA, THIO
+
+PROKARYOTIC = ("Cytoplasm", "Cytoplasmic membrane", "Periplasm", "Outer membrane", "Cell wall", "Extracellular")
 
 
 @pytest.mark.parametrize("name", library.BUILT_IN)

@@ -4,15 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-PROKARYOTIC = (
-    "Cytoplasm",
-    "Cytoplasmic membrane",
-    "Periplasm",
-    "Outer membrane",
-    "Cell wall",
-    "Extracellular",
-)
-
 # Okabe and Ito's and Paul Tol's colour-blind-safe colours. Names for one compartment share a colour.
 _COLOURS = {
     "Cytoplasm": "#0072B2",

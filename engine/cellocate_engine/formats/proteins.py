@@ -103,8 +103,10 @@ def _fasta(text: str, first: re.Match[str], file: str) -> Iterator[Protein]:
 def _genbank(text: str, file: str) -> Iterator[Protein]:
     from Bio import SeqIO
 
+    # Prokka runs a long contig name into the length. Only the name is needed, so the line is written afresh.
+    text = re.sub(r"(?m)^LOCUS +(\S+).* bp\b.*$", r"LOCUS       \1 1 bp DNA linear UNK 01-JAN-1980", text)
     try:
-        with warnings.catch_warnings(action="ignore"):  # about LOCUS lines, which Prokka writes loosely
+        with warnings.catch_warnings(action="ignore"):  # about that line
             entries = list(SeqIO.parse(io.StringIO(text), "genbank"))  # type: ignore[no-untyped-call]
     except Exception as error:  # Biopython raises many kinds, assertions among them
         raise CellocateError(f"{file} is a damaged GenBank file ({error}). Download or export it again.") from error

@@ -115,6 +115,7 @@ def download(url: str, folder: Path, has_checksum: bool, job: Job) -> Path:
                 return
             with path.open("ab" if response.status_code == 206 else "wb") as stream:
                 for piece in response.iter_content(1 << 16):
+                    job.check()  # first: a cancelled download may wake up after its successor has begun
                     stream.write(piece)
                     job.advance(done_before + stream.tell() // MEGABYTE - job.progress.done)
 

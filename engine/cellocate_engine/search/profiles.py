@@ -21,7 +21,6 @@ from cellocate_engine.search.databases import Database, known_databases, open_da
 from cellocate_engine.search.programs import find_program, require_program
 from cellocate_engine.search.psiblast import exact_profiles
 
-SEARCHES = ("auto", "exact", "fast")
 ALIKE_WITHIN = 10
 NO_HITS_NOTE = "No PSI-BLAST hits: BLOSUM62 rows stand in for the profile."
 NO_FILE_NOTE = "No PSSM file: BLOSUM62 rows stand in for the profile."

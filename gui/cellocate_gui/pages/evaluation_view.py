@@ -1,6 +1,5 @@
 """An evaluation: a row per method, and the selected one's matrix, classes, curves and model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +8,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QLayout, QPlainTextEdit, QTabWidget, QWidget
 
 from cellocate_engine import library, locations
-from cellocate_engine.errors import CellocateError, counted
+from cellocate_engine.errors import counted
+from cellocate_engine.exports import write_features
 from cellocate_engine.files import write_text
 from cellocate_engine.formats.tables import Table
-from cellocate_engine.job import Job
 from cellocate_engine.learning.evaluation import Evaluation, Outcome
 from cellocate_engine.learning.model import ENDING, save_model
 from cellocate_engine.report import write_report
@@ -41,7 +40,6 @@ class Prepared:
 
 
 class EvaluationView(QWidget):
-    features_wanted = Signal()
     model_wanted = Signal(str)
 
     _prepared: Prepared
@@ -54,13 +52,13 @@ class EvaluationView(QWidget):
         self.stale = label("From earlier data or settings", "muted", wrap=False)
         self.save_button = button("Save model…", self._save_model, style="primary")
         exports = {
-            "Report (HTML)…": lambda: self._export("report", ".html", lambda path: write_report(self.evaluation, path)),
+            "Report (HTML)…": self._export_report,
             "Scores as a table…": lambda: self.summary.export(),
-            "Scores as JSON…": lambda: self._export("scores", ".json", self._write_json),
+            "Scores as JSON…": self._export_json,
             "Confusion matrix as a table…": lambda: self._export_table(self.evaluation.confusion_table(self.outcome)),
             "Out-of-fold predictions…": lambda: self._export_table(self.proteins.model.table),
-            "Feature matrix…": self.features_wanted.emit,
-            "Model file…": lambda: self._export("model", ENDING, self._write_model),
+            "Feature matrix…": self._export_features,
+            "Model file…": self._export_model,
         }
         self.summary: TablePanel = TablePanel("scores", exports, "Export")
         self.summary.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -167,22 +165,27 @@ class EvaluationView(QWidget):
         actions = {"Predict with it": lambda: self.model_wanted.emit(path.stem)}
         self.summary.bar.notice.say(f"Saved as {path.stem}; it is on the Models page.", actions)
 
-    def _write_json(self, path: Path) -> None:
-        write_text(path, [self.evaluation.as_json()], self.evaluation.record.inputs)
+    def _export_report(self) -> None:
+        evaluation = self.evaluation
+        self.summary.bar.save("report", {".html": "Web page"}, lambda path, _: write_report(evaluation, path))
 
-    def _write_model(self, path: Path) -> None:
-        if not self.outcome.model:
-            raise CellocateError("This result was only validated and holds no model. Train it to get one.")
-        save_model(self.outcome.model, path, self.evaluation.record.inputs)
+    def _export_json(self) -> None:
+        text, inputs = self.evaluation.as_json(), self.evaluation.record.inputs
+        self.summary.bar.save("scores", {".json": "JSON"}, lambda path, _: write_text(path, [text], inputs))
 
     def _export_table(self, table: Table) -> None:
         self.summary.save(lambda: table)
 
-    def _export(self, name: str, ending: str, write: Callable[[Path], None]) -> None:
-        if path := dialogs.ask_target(self, f"Export the {name}", name, {ending: name.capitalize()}):
+    def _export_features(self) -> None:
+        examples, record, method = self.evaluation.examples, self.evaluation.record, self.outcome.method
+        self.summary.bar.save(
+            "features",
+            {".csv": "Comma-separated table", ".libsvm": "LIBSVM", ".arff": "WEKA's ARFF"},
+            lambda path, job: write_features(examples, method, path, record.profiles, record.inputs, job),
+        )
 
-            def work(job: Job) -> None:
-                write(path)
-                job.tell(f"Saved the {name} to {path}")
-
-            self.summary.bar.run(work)
+    def _export_model(self) -> None:
+        if model := self.outcome.model:
+            self.summary.bar.save("model", {ENDING: "Cellocate model"}, lambda path, _: save_model(model, path))
+        else:
+            self.summary.bar.notice.say("This result was only validated and holds no model. Train to get one.")

@@ -99,16 +99,9 @@ class ModelsPage(Page):
         self.bar.run(lambda _: [library.import_model(path) for path in paths], done)
 
     def export(self) -> None:
-        if not self.export_button.isEnabled():
-            return
-        name = self._name
-        if path := dialogs.ask_target(self, "Export model", name, {ENDING: "Cellocate model"}):
-
-            def work(job: Job) -> None:
-                save_model(library.open_model(name), path)
-                job.tell(f"Saved {name} to {path}")
-
-            self.bar.run(work)
+        if self.export_button.isEnabled():
+            name = self._name
+            self.bar.save(name, {ENDING: "Cellocate model"}, lambda to, _: save_model(library.open_model(name), to))
 
     def _remove(self) -> None:
         name = self._name

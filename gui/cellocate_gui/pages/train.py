@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 from cellocate_engine import recent
 from cellocate_engine.dataset import Dataset
 from cellocate_engine.errors import CellocateError
-from cellocate_engine.exports import write_features
 from cellocate_engine.formats.labels import Incomplete, read_dataset
 from cellocate_engine.formats.sheets import AmbiguousColumns, Columns
 from cellocate_engine.job import Job
@@ -64,7 +63,6 @@ class TrainPage(Page):
         self.data, self.results = DatasetView(), EvaluationView()
         self.data.relabel_wanted.connect(lambda edit: self._edit([*self._edits, edit]))
         self.data.undo_wanted.connect(lambda: self._edit([]))
-        self.results.features_wanted.connect(self._export_features)
         self.methods.changed.connect(self.results.mark_stale)
         self.validation.changed.connect(self._validation_changed)
         self.validation.families_changed.connect(self._count_families)
@@ -181,18 +179,6 @@ class TrainPage(Page):
     def show_result(self, prepared: Prepared) -> None:
         self._show_tab(1)
         self.results.show_evaluation(prepared)
-
-    def _export_features(self) -> None:
-        evaluation, method = self.results.evaluation, self.results.outcome.method
-        formats = {".csv": "Comma-separated table", ".libsvm": "LIBSVM", ".arff": "WEKA's ARFF"}
-        if path := dialogs.ask_target(self, "Export the feature matrix", "features", formats):
-
-            def work(job: Job) -> None:
-                record = evaluation.record
-                write_features(evaluation.examples, method, path, record.profiles, record.inputs, job)
-                job.tell(f"Saved the features to {path}")
-
-            self.bar.run(work)
 
     def export(self) -> None:
         if self.tabs.isTabEnabled(1):

@@ -1,13 +1,16 @@
 """Inline messages, and the bar that shows a running job."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from cellocate_engine.errors import Cancelled, CellocateError
+from cellocate_engine.job import Job
 from cellocate_gui.tasks import Task, Work
+from cellocate_gui.widgets import dialogs
 from cellocate_gui.widgets.basics import Action, button, column, holder, label, row
 
 _MOST_MESSAGES = 4
@@ -83,6 +86,16 @@ class JobBar(QWidget):
         task = Task(self, work, after_stopping(done), after_stopping(failed or self.notice.report), important=True)
         task.told.connect(self.tell)
         self._set_task(task.start())
+
+    def save(self, name: str, formats: Mapping[str, str], write: Callable[[Path, Job], object]) -> None:
+        """Asks where, writes there, and says so."""
+        if path := dialogs.ask_target(self, f"Export {name}", name, formats):
+
+            def work(job: Job) -> None:
+                write(path, job)
+                job.tell(f"Saved {path}")
+
+            self.run(work)
 
     def tell(self, message: str) -> None:
         self._messages.append(message)

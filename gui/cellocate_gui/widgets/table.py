@@ -1,6 +1,6 @@
 """Any engine table on screen: sortable, filterable, copyable and exportable, at 100,000 rows too."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPaint
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from cellocate_engine.formats.tables import Column, Table, cell_text, delimited, write_table
-from cellocate_engine.job import Job
 from cellocate_engine.learning.metrics import EXPLANATIONS
 from cellocate_engine.residues import Array
 from cellocate_gui.tasks import Latest
@@ -258,11 +257,5 @@ class TablePanel(QWidget):
         table, rows = self.model.table, self.model.rows
         self.save(lambda: table.take(rows))
 
-    def save(self, make_table: Any, formats: Mapping[str, str] = dialogs.TABLE_FORMATS) -> None:
-        if path := dialogs.ask_target(self, "Export table", self.name, formats):
-
-            def work(job: Job) -> None:
-                write_table(table := make_table(), path, job)
-                job.tell(f"Saved {len(table):,} rows to {path}")
-
-            self.bar.run(work)
+    def save(self, make_table: Callable[[], Table], formats: Mapping[str, str] = dialogs.TABLE_FORMATS) -> None:
+        self.bar.save(self.name, formats, lambda path, job: write_table(make_table(), path, job))
