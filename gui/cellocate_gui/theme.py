@@ -61,6 +61,7 @@ QScrollBar::handle:vertical {{ min-height: 30px }}
 QScrollBar::handle:horizontal {{ min-width: 30px }}
 QScrollBar::handle:hover {{ background: {muted} }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+QAbstractScrollArea::corner {{ border: none }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
 QTableView, QListWidget {{ background: {paper}; border: 1px solid {line} }}
 QTableView:focus, QListWidget:focus {{ border-color: {accent} }}

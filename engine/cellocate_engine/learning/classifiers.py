@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 from sklearn.cluster import KMeans
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
@@ -98,7 +98,8 @@ def kernel_ridge(data: Training, ridge: float, vote: float = 0.5) -> list[Step]:
             block = kernel(data.rows[part], data.focus[part]) * root
             system += block.T @ block
             targets += block.T @ (data.shares[part] * root)
-    solution = cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), targets, check_finite=False)
+    # NumPy's factorisation lets other threads run; SciPy's would hold up the window and the other folds.
+    solution = cho_solve((np.linalg.cholesky(system).T, False), targets, check_finite=False)
     coefficients = (solution * (1 + centres.focus[:, None])).astype(np.float32)
     return [Kernel(points, gamma, coefficients, np.zeros(targets.shape[1]), _half(vote * centres.shares))]
 
@@ -252,7 +253,7 @@ FITTERS = {
     "kernel-ridge": Classifier(kernel_ridge, "ridge", (0.5,), on_components=True),
     "svm": Classifier(svm, "C", (1, 10), on_components=True),
     "knn": Classifier(knn, "k", (5, 1, 15), on_components=True),
-    "logistic": Classifier(logistic, "C", (0.3, 0.01)),
+    "logistic": Classifier(logistic, "C", (0.3, 0.01), on_components=True),
     "elm": Classifier(elm, "ridge", (10, 100)),
     "rbf-network": Classifier(rbf_network, "centres per class", (2, 10), on_components=True),
     "mlp": Classifier(mlp, choices=(0.65,)),
