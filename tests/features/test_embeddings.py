@@ -67,7 +67,7 @@ def test_weights_from_a_folder_need_no_network(run, downloaded_weights, no_hub, 
 
 def test_a_damaged_graph_is_built_again(run, downloaded_weights, no_hub):
     run("models", "weights", downloaded_weights / "esm2-8M.safetensors")
-    [graph] = home.folder("weights").glob("*.onnx")
+    [graph] = home.folder("weights").glob("esm2*.onnx")
     intact = graph.read_bytes()
     write(graph, intact[:-9] + bytes(9))
     embeddings._sessions.pop(BACKBONES["8M"].path)

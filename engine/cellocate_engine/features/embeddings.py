@@ -3,13 +3,14 @@
 import os
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cellocate_engine import home
 from cellocate_engine.batches import Outcome, compute_once
 from cellocate_engine.features.weights import BACKBONES, Backbone, download_weights, is_intact
 from cellocate_engine.files import remove, replacing
@@ -42,34 +43,46 @@ def _session(graph: bytes) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
+def _stored_graph(stem: str, build: Callable[[], bytes]) -> bytes:
+    """Built once, since even importing the builder is slow. Its name holds its checksum."""
+    folder = home.folder("weights")
+    for path in folder.glob(f"{stem}-*.onnx"):
+        if path.stem == f"{stem}-{zlib.crc32(graph := path.read_bytes())}":
+            return graph
+        remove(path)
+    graph = build()
+    with replacing(folder / f"{stem}-{zlib.crc32(graph)}.onnx") as draft:
+        draft.write_bytes(graph)
+    return graph
+
+
 @cache
 def signed_products_saturate() -> bool:
     """True on x86 CPUs without VNNI. Unsigned weights are exact there, and slower elsewhere."""
-    from cellocate_engine.features.esm_graph import sum_graph
 
-    [total] = _session(sum_graph(64)).run(None, {"input": np.ones((1, 64), np.float32)})
+    def build() -> bytes:
+        from cellocate_engine.features.esm_graph import sum_graph
+
+        return sum_graph(64)
+
+    [total] = _session(_stored_graph("sum", build)).run(None, {"input": np.ones((1, 64), np.float32)})
     return not np.allclose(total, 64, rtol=0.01)
 
 
 def _graph(backbone: Backbone, job: Job) -> bytes:
     unsigned = signed_products_saturate()
-    stem = f"{backbone.path.stem}-{'u' if unsigned else 's'}8"
-    for path in backbone.path.parent.glob(f"{stem}-*.onnx"):
-        if path.stem == f"{stem}-{zlib.crc32(graph := path.read_bytes())}":
-            return graph
-        remove(path)
 
-    from safetensors.numpy import load_file
+    def build() -> bytes:
+        from safetensors.numpy import load_file
 
-    from cellocate_engine.features.esm_graph import encoder_graph
+        from cellocate_engine.features.esm_graph import encoder_graph
 
-    if not is_intact(backbone):
-        download_weights(backbone, job)
-    job.stage("Preparing the language model")
-    graph = job.run(lambda: encoder_graph(load_file(backbone.path), backbone.layers, unsigned))
-    with replacing(backbone.path.with_name(f"{stem}-{zlib.crc32(graph)}.onnx")) as draft:
-        draft.write_bytes(graph)
-    return graph
+        if not is_intact(backbone):
+            download_weights(backbone, job)
+        job.stage("Preparing the language model")
+        return job.run(lambda: encoder_graph(load_file(backbone.path), backbone.layers, unsigned))
+
+    return _stored_graph(f"{backbone.path.stem}-{'u' if unsigned else 's'}8", build)
 
 
 def load_encoder(size: str, job: Job) -> Any:

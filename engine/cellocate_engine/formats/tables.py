@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -145,6 +146,7 @@ def _write_workbook(table: Table, target: Path, job: Job | None) -> None:
             try:
                 workbook.close()
             except xlsxwriter.exceptions.FileCreateError as error:
+                traceback.clear_frames(error.args[0].__traceback__)  # closes the zip that it left open
                 raise error.args[0] from error
     with replacing(target, table.inputs) as draft:
         draft.write_bytes(packed.getbuffer())
